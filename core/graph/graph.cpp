@@ -96,6 +96,9 @@ std::string_view Graph::alias(OpIndex op) const {
 std::string_view Graph::scope(OpIndex op) const {
   return detail::text_of(data_->table.scopes[data_->position[op]]);
 }
+std::span<const std::int32_t> Graph::weights(OpIndex op) const {
+  return data_->table.weights[data_->position[op]];
+}
 
 Operator Graph::describe(OpIndex op) const {
   Operator described{.id = id(op),
@@ -106,7 +109,8 @@ Operator Graph::describe(OpIndex op) const {
                      .once = once(op),
                      .marks = marks(op),
                      .scope = std::string(scope(op)),
-                     .alias = std::string(alias(op))};
+                     .alias = std::string(alias(op)),
+                     .weights = {weights(op).begin(), weights(op).end()}};
   for (const ResultIndex input : plain_ ? inputs(op) : data_->results->inputs[op]) {
     described.add_input(reference(input));
   }

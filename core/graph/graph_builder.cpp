@@ -148,6 +148,21 @@ std::vector<std::int32_t> sort_topologically(const OperatorTable& table, const A
   throw GraphError({{Kind::kBadTraits, 0, id, message}});
 }
 
+void check_weights(const OperatorTable& table, const GraphTraits& traits) {
+  if (const Bytes total = total_of(traits.weights); total < 0 || total > traits.resident)
+    refuse_traits(0, "the weights are part of the resident bytes, and cannot be negative or more than those");
+  FaultList faults(table);
+  for (std::int32_t p = 0; p < std::ssize(table.ids); ++p) {
+    for (const std::int32_t weight : table.weights[p]) {
+      if (weight >= 0 && weight < std::ssize(traits.weights)) continue;
+      faults.add(Kind::kBadValue, p, 0,
+                 "reads weight " + std::to_string(weight) + ", but the graph lists " +
+                     std::to_string(traits.weights.size()) + ", numbered from 0");
+    }
+  }
+  faults.throw_if_any();
+}
+
 void check_traits(const GraphData& data, const GraphTraits& traits) {
   Bytes room = kMaxValue;
   for (const Costs& costs : data.costs) room -= costs.run_mem + costs.output_mem;
@@ -194,7 +209,9 @@ void keep(GraphData& data, ResultRef output) {
 
 void set_traits(GraphData& data, const GraphTraits& traits) {
   check_traits(data, traits);
-  data.traits = {.resident = traits.resident, .time_scale = traits.time_scale};
+  check_weights(data.table, traits);
+  data.traits = traits;
+  data.traits.outputs.clear();
   const bool plain_operators = (!data.results || data.results->results.size() == data.costs.size()) &&
                                std::ranges::none_of(data.table.marks, [](auto& entry) {
                                  return detail::affects_memory(entry.second);
@@ -317,6 +334,7 @@ void GraphBuilder::add(const Operator& op) {
   table.names.set(position, op.name);
   table.scopes.set(position, op.scope);
   table.aliases.set(position, op.alias);
+  if (!op.weights.empty()) table.weights.set(position, sorted_distinct(op.weights));
   const Bytes output_mem = op.results.empty() ? op.output_mem : total_of(op.results);
   draft_->costs.push_back({op.run_mem, output_mem, op.time_cost, op.once});
   if (op.results.size() > 1) draft_->sizes.set(position, op.results);

@@ -44,6 +44,7 @@ struct OperatorTable {
   SparseRows<char> names;
   SparseRows<char> scopes;
   SparseRows<char> aliases;
+  SparseRows<std::int32_t> weights;
   std::map<std::int32_t, BufferMarks> marks;
   /// Positions by ascending id. Empty when every id is its position.
   std::vector<std::int32_t> by_id;

@@ -60,4 +60,12 @@ template <typename Less>
   return indices;
 }
 
+/// Ascending, with each item once.
+template <typename Item>
+[[nodiscard]] std::vector<Item> sorted_distinct(std::vector<Item> items) {
+  sort_stably(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+  return items;
+}
+
 }  // namespace remat

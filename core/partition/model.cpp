@@ -94,9 +94,7 @@ void Model::choose_roles(const PartitionProblem& problem) {
 }
 
 Assignment Model::expand(const Graph& graph, const Assignment& stage_of) const {
-  std::vector<std::int32_t> used = stage_of;
-  sort_stably(used);
-  used.erase(std::unique(used.begin(), used.end()), used.end());
+  const std::vector<std::int32_t> used = sorted_distinct(stage_of);
   const auto last = static_cast<std::int32_t>(std::max<std::size_t>(used.size(), 1) - 1);
 
   Assignment expanded(graph.size(), last);

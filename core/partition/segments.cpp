@@ -1,6 +1,7 @@
 #include "partition/segments.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -23,21 +24,25 @@ class Gauge {
       : problem_(problem),
         graph_(problem.graph),
         results_(graph_.result_count()),
-        alone_(memory_alone(problem)) {}
+        resident_(graph_),
+        alone_(memory_alone(problem)) {
+    for (OpIndex op = 0; op < graph_.size(); ++op) alone_[op] -= resident_.of({&op, 1});
+  }
 
   /// Nothing if no plan can fit. `before_end` has the stage's operators and all earlier ones.
   std::optional<Segment> measure(const Order& ops, const Ideal& before_end) {
     ++pass_;
     segment_ = {};
-    live_ = graph_.resident();
+    const Bytes resident = resident_.of(ops);
+    live_ = resident;
     for (const OpIndex op : ops) make(op, before_end);
     Bytes floor = live_;
     for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
       unmake(*op);
-      floor = std::max(floor, alone_[*op]);
+      floor = std::max(floor, resident + alone_[*op]);
     }
     if (std::max(floor, live_) > problem_.stage_budget) return std::nullopt;
-    segment_.transferred += live_ - graph_.resident();
+    segment_.transferred += live_ - resident;
     segment_.peak = std::max(segment_.peak, live_);
     return segment_;
   }
@@ -109,6 +114,8 @@ class Gauge {
   std::vector<Held> results_;
   /// For each operator, the last pass whose stage had it.
   std::vector<std::int32_t> made_ = std::vector<std::int32_t>(graph_.size());
+  ResidentShare resident_;
+  /// Without the resident bytes.
   std::vector<Bytes> alone_;
   std::int32_t pass_ = 0;
   Segment segment_;
@@ -141,6 +148,25 @@ void add_narrow_cuts(const Graph& graph, const Order& order, std::int64_t count,
   for (const auto& [width, end] : narrowest) {
     while (std::cmp_less(cut.size(), end)) cut.add(order[cut.size()]);
     cuts.push_back(cut);
+  }
+}
+
+/// Adds the cuts that divide the weights into about `count` equal shares, and those on both sides of any
+/// operator that brings more than a share. Weights need not lie where the time is spent.
+void add_weight_cuts(const Graph& graph, const Order& order, std::int64_t count, std::vector<Ideal>& cuts) {
+  std::vector<Bytes> unread = graph.traits().weights;
+  const Bytes share = (std::reduce(unread.begin(), unread.end()) / count) + 1;
+  Ideal cut(graph.size());
+  Bytes gathered = 0;
+  for (const OpIndex op : order) {
+    Bytes brought = 0;
+    for (const std::int32_t weight : graph.weights(op)) brought += std::exchange(unread[weight], 0);
+    if (gathered > 0 && gathered + brought > share) {
+      cuts.push_back(cut);
+      gathered = 0;
+    }
+    gathered += brought;
+    cut.add(op);
   }
 }
 
@@ -187,8 +213,8 @@ CutPool make_pool(const PartitionProblem& problem, const Order& lean, const Assi
   if (!all.empty()) return {std::move(all), true};
   add_narrow_cuts(graph, lean, count, pool.cuts);
   add_narrow_cuts(graph, by_stage, count, pool.cuts);
-  sort_stably(pool.cuts);
-  pool.cuts.erase(std::unique(pool.cuts.begin(), pool.cuts.end()), pool.cuts.end());
+  if (!graph.traits().weights.empty()) add_weight_cuts(graph, lean, count, pool.cuts);
+  pool.cuts = sorted_distinct(std::move(pool.cuts));
   return pool;
 }
 

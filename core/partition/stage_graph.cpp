@@ -1,6 +1,7 @@
 #include "partition/stage_graph.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "graph/sort.hpp"
@@ -22,8 +23,7 @@ class StageBuilder {
         if (!inside(whole.producer(input))) received_.push_back(input);
       }
     }
-    sort_stably(received_);
-    received_.erase(std::unique(received_.begin(), received_.end()), received_.end());
+    received_ = sorted_distinct(std::move(received_));
   }
 
   [[nodiscard]] OpIndex first_own() const { return static_cast<OpIndex>(received_.size()) + 1; }
@@ -51,7 +51,7 @@ class StageBuilder {
     }
     for (const OpId id : loose) end.inputs.push_back(add(marker(id)));
     add(end);
-    return builder_.build({.resident = whole_.resident()});
+    return builder_.build({.resident = ResidentShare(whole_).of(ops_)});
   }
 
  private:
@@ -118,6 +118,23 @@ class StageBuilder {
 
 }  // namespace
 
+ResidentShare::ResidentShare(const Graph& graph)
+    : graph_(graph),
+      common_(graph.resident() - std::reduce(graph.traits().weights.begin(), graph.traits().weights.end())),
+      counted_(graph.traits().weights.size()) {}
+
+Bytes ResidentShare::of(std::span<const OpIndex> ops) {
+  Bytes total = common_;
+  if (counted_.empty()) return total;
+  ++call_;
+  for (const OpIndex op : ops) {
+    for (const std::int32_t weight : graph_.weights(op)) {
+      if (std::exchange(counted_[weight], call_) != call_) total += graph_.traits().weights[weight];
+    }
+  }
+  return total;
+}
+
 StageGraph::StageGraph(const PartitionProblem& whole, std::vector<OpIndex> ops) : ops_(std::move(ops)) {
   StageBuilder builder(whole.graph, ops_);
   first_own_ = builder.first_own();
@@ -155,6 +172,7 @@ std::vector<Bytes> memory_alone(const PartitionProblem& problem) {
   std::vector<Bytes> least(graph.result_count());
   // For each base, the most that the operator in hand needs of it.
   std::vector<Bytes> needed(graph.result_count());
+  ResidentShare resident(graph);
   std::vector<Bytes> alone;
   for (OpIndex op = 0; op < graph.size(); ++op) {
     Bytes during = graph.run_mem(op);
@@ -167,7 +185,7 @@ std::vector<Bytes> memory_alone(const PartitionProblem& problem) {
     for (const ResultIndex result : graph.results(op)) made += least[result] = graph.result_bytes(result);
     const ResultIndex first = graph.first_result(op);
     if (problem.rule == MemoryRule::kAdditive) during += made - (graph.inplace_of(op) ? least[first] : 0);
-    alone.push_back(graph.resident() + std::max(during, made));
+    alone.push_back(resident.of({&op, 1}) + std::max(during, made));
     if (const auto viewed = graph.view_of(op); viewed && reads(graph, op, *viewed)) {
       least[first] = std::min(least[*viewed], sent_size(graph, first));
     }

@@ -27,6 +27,22 @@ class StageGraph {
   Problem problem_;
 };
 
+/// Finds the resident bytes of stages: the weights that a stage reads, and all that is not a weight.
+class ResidentShare {
+ public:
+  /// Keeps a reference to the graph.
+  explicit ResidentShare(const Graph& graph);
+
+  [[nodiscard]] Bytes of(std::span<const OpIndex> ops);
+
+ private:
+  const Graph& graph_;
+  Bytes common_;
+  /// For each weight, the last call that counted it.
+  std::vector<std::int32_t> counted_;
+  std::int32_t call_ = 0;
+};
+
 [[nodiscard]] inline bool reads(const Graph& graph, OpIndex op, ResultIndex result) {
   return std::ranges::find(graph.reads(op), result) != graph.reads(op).end();
 }

@@ -168,8 +168,9 @@ class Replayer {
   void observe(RunIndex run) {
     if (memory_ > problem_.budget && !std::exchange(over_budget_, true)) {
       fail(Kind::kOverBudget, run,
-           "needs " + std::to_string(memory_) + " bytes, " + std::to_string(memory_ - problem_.budget) +
-               " over the budget of " + std::to_string(problem_.budget));
+           "needs " + std::to_string(memory_) + (graph_.counts_slots() ? " slots, " : " bytes, ") +
+               std::to_string(memory_ - problem_.budget) + " over the budget of " +
+               std::to_string(problem_.budget));
     }
     if (memory_ <= result_.peak) return;
     result_.peak = memory_;

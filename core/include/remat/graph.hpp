@@ -79,6 +79,8 @@ struct Operator {
   std::vector<std::string> shapes;
   /// The identifier of a node that is named by its label. Plans and settings may use either.
   std::string alias;
+  /// The positions in GraphTraits::weights of those that it reads.
+  std::vector<std::int32_t> weights;
 
   [[nodiscard]] ResultRef input(std::size_t position) const;
   void add_input(ResultRef input);
@@ -98,6 +100,9 @@ struct TimeScale {
   bool operator==(const TimeScale&) const = default;
 };
 
+/// What a graph's sizes count. One that was given no sizes counts a slot for each result.
+enum class MemoryUnit : std::uint8_t { kBytes, kSlots };
+
 /// What a graph has besides its operators.
 struct GraphTraits {
   /// Results that are required, and whose latest copies are held to the end.
@@ -105,6 +110,12 @@ struct GraphTraits {
   /// Bytes that count from start to end.
   Bytes resident = 0;
   TimeScale time_scale;
+  MemoryUnit memory_unit = MemoryUnit::kBytes;
+  /// Some sizes depend on data and count at their largest, so figures of memory are upper bounds.
+  bool upper_bound = false;
+  /// The sizes of the parts of `resident` whose readers are known. A pipeline stage holds those that it
+  /// reads, and the rest of `resident`.
+  std::vector<Bytes> weights;
 
   bool operator==(const GraphTraits&) const = default;
 };
@@ -138,6 +149,8 @@ class Graph {
   /// Each is empty if it has none.
   [[nodiscard]] std::string_view scope(OpIndex op) const;
   [[nodiscard]] std::string_view alias(OpIndex op) const;
+  /// Positions in GraphTraits::weights. Distinct, ascending.
+  [[nodiscard]] std::span<const std::int32_t> weights(OpIndex op) const;
   /// The operator as it could be added to a builder, for making a changed copy of the graph.
   [[nodiscard]] Operator describe(OpIndex op) const;
 
@@ -180,6 +193,7 @@ class Graph {
   [[nodiscard]] std::span<const ResultIndex> outputs() const;
   [[nodiscard]] Bytes resident() const;
   [[nodiscard]] TimeScale time_scale() const;
+  [[nodiscard]] bool counts_slots() const { return traits().memory_unit == MemoryUnit::kSlots; }
   /// For GraphBuilder::build, when making a changed copy of the graph.
   [[nodiscard]] const GraphTraits& traits() const;
   /// The same operators with other traits. Throws GraphError.

@@ -22,8 +22,8 @@ struct PartitionProblem {
   std::int32_t stages = 1;
   /// Bytes for each unit of time as it is written (see TimeScale). Without one, transfers are free.
   std::optional<double> bandwidth;
-  /// The memory that each stage has. It holds the graph's resident bytes, all that it receives when it
-  /// starts, and all that it sends or keeps when it ends.
+  /// The memory that each stage has. It holds its share of the resident bytes (see GraphTraits::weights), all
+  /// that it receives when it starts, and all that it sends or keeps when it ends.
   std::optional<Bytes> stage_budget;
   /// These two matter only with a stage budget.
   MemoryRule rule = MemoryRule::kAdditive;

@@ -99,6 +99,43 @@ TEST(StageBudget, HoldsWhatIsReceivedFromTheStartAndWhatIsSentToTheEnd) {
   EXPECT_EQ(tally(problem, {{0, 1}, {2}}).stages[0].peak, 110);
 }
 
+/// A chain in which each operator reads a weight of 1,000 bytes, and the last the first's too. Nothing is
+/// said of 7 more resident bytes.
+Graph chain_with_weights(OpIndex count) {
+  GraphBuilder builder;
+  for (OpIndex index = 0; index < count; ++index) {
+    Operator op{.id = index,
+                .name = "layer",
+                .output_mem = 10,
+                .time_cost = index < count / 2 ? 1 : 50,
+                .weights = {index}};
+    if (index > 0) op.inputs = {index - 1};
+    if (index == count - 1) op.weights.push_back(0);
+    builder.add(op);
+  }
+  return builder.build({.resident = (1000 * count) + 7, .weights = std::vector<Bytes>(count, 1000)});
+}
+
+TEST(StageBudget, ChargesAStageOnlyTheWeightsThatItReads) {
+  const PartitionProblem problem{.graph = chain_with_weights(4), .stages = 2, .stage_budget = kMaxValue};
+  const Partition halves = tally(problem, {{0, 1}, {2, 3}});
+  EXPECT_EQ(halves.stages[0].peak, 7 + 2000 + 20);
+  EXPECT_EQ(halves.stages[1].peak, 7 + 3000 + 20);
+  EXPECT_EQ(tally(problem, {{0, 1, 2, 3}}).stages[0].peak, 7 + 4000 + 20);
+}
+
+TEST(StageBudget, SplitsAModelWhoseWeightsFitNoOneStage) {
+  for (const OpIndex count : {7, 399}) {
+    PartitionProblem problem{
+        .graph = chain_with_weights(count), .stages = 4, .stage_budget = (250 * (count + 1)) + 27};
+    const Partition result = partition(problem, {}, kSerial);
+    ASSERT_TRUE(result.found()) << count;
+    for (const PipelineStage& stage : result.stages) EXPECT_EQ(stage.peak, problem.stage_budget);
+    problem.stages = 3;
+    EXPECT_FALSE(partition(problem, {}, kSerial).found());
+  }
+}
+
 TEST(StageBudget, NamesAnOperatorThatFitsNoStage) {
   const Partition result =
       partition({.graph = graph_of({{{}, 0, 10, 1}, {{0}, 50, 10, 1}}), .stages = 2, .stage_budget = 69});

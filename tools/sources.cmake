@@ -33,7 +33,7 @@ function(remat_find_level path)
     set(level ${wasm} PARENT_SCOPE)
     # Cleaning up after exceptions would be a tenth of the download, and a worker ends at its first failure. So
     # only code that catches one, or throws one that is caught, unwinds.
-    set(unwinds "^core/(cli|graph|job|text/(buffers|link|onnx|read))/|^core/text/[^/]*$"
+    set(unwinds "^core/(cli|graph|job|text/(buffers|link|onnx|plan|read))/|^core/text/[^/]*$"
       "^wasm/(host/|onnx/|bridge/workspace|bindings/link)")
     list(JOIN unwinds "|" unwinds)
     if(remat_IS_TOP_LEVEL AND NOT path MATCHES "${unwinds}")

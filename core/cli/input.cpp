@@ -13,8 +13,15 @@ Flags graph_argument() {
 
 Flags reading_flags() {
   return {
+      {"--input-format", "challenge|listing|named|json|dot|node-link|mxnet|mermaid|edge-list|onnx",
+       "Read the graph as this (by its syntax)"},
       {"--size-key", "KEY", "The attribute that holds a node's size, in another tool's graph (output_mem)"},
       {"--time-key", "KEY", "The attribute that holds its time (time_cost)"},
+      {"--sizes-from", "nodes|edges", "Where to take sizes from, if both have them (a node's own)"},
+      {"--default-size", "N", "The size of each result that the file gives none for"},
+      {"--default-time", "T", "The time of each operator that the file gives none for"},
+      {"--unit-sizes", "", "Count a slot for each result instead of bytes"},
+      {"--reverse-edges", "", "Read a -> b as 'a depends on b', as Bazel and Make draw it"},
       {"--dim", "NAME=N", "The size of an ONNX model's free dimension; may be given many times", true},
       {"--training", "", "Plan an estimated training step of an ONNX model, not its inference"}};
 }
@@ -37,7 +44,6 @@ Flags model_flags() {
       {"--keep", "NAME", "Hold this result, or NAME[K], to the end; may be given many times", true},
       {"--no-recompute", "", "Run no operator twice"},
       {"--once", "GLOB", "Never recompute operators whose names match; may be given many times", true},
-      {"--unit-sizes", "", "Count results instead of bytes, so the budget is a number of slots"},
   };
 }
 
@@ -69,14 +75,19 @@ Overrides overrides_from(const Arguments& arguments) {
           .lanes = arguments.has("--sequential") ? 1 : lanes,
           .recompute = !arguments.has("--no-recompute"),
           .once = arguments.all("--once"),
-          .unit_sizes = arguments.has("--unit-sizes"),
           .keep = arguments.all("--keep")};
 }
 
 ReadOptions read_options_from(const Arguments& arguments) {
   ReadOptions options{.size_key = arguments.text("--size-key"),
                       .time_key = arguments.text("--time-key"),
-                      .training = arguments.has("--training")};
+                      .training = arguments.has("--training"),
+                      .input_format = parse_input_format(arguments.text("--input-format", "")),
+                      .default_size = arguments.text("--default-size"),
+                      .default_time = arguments.text("--default-time"),
+                      .unit_sizes = arguments.has("--unit-sizes"),
+                      .sizes_from = parse_sizes_from(arguments.text("--sizes-from", "")),
+                      .reverse_edges = arguments.has("--reverse-edges")};
   for (const std::string& dim : arguments.all("--dim")) {
     const std::size_t sign = dim.rfind('=');
     const text::Number size = text::parse_number(dim.substr(sign + 1), text::Quantity::kCount);
@@ -117,7 +128,7 @@ void apply_overrides(const Overrides& overrides, const std::string& file_name, G
   const Problem problem = load_problem(file, file_name, checked);
   if (overrides.budget) file.budget = problem.budget;
   if (overrides.budget && problem.budget == kMaxValue) file.budget.reset();
-  if (overrides.once.empty() && !overrides.unit_sizes && overrides.keep.empty()) return;
+  if (overrides.once.empty() && overrides.keep.empty()) return;
   if (problem.require_all) file.require = Require::kAll;
   // The changed graph is in file order, where another operator of the output's name may be the last.
   const std::optional<OpIndex> output = file.output ? file.graph.find_name(*file.output) : std::nullopt;

@@ -11,13 +11,13 @@ namespace remat::cli {
 
 /// GRAPH, with reading_flags.
 [[nodiscard]] Flags graph_argument();
-/// --size-key, --time-key, --dim and --training.
+/// Those of ReadOptions.
 [[nodiscard]] Flags reading_flags();
 /// --budget.
 [[nodiscard]] Flags budget_flags();
 /// --lanes and --sequential.
 [[nodiscard]] Flags lane_flags();
-/// --rule, --require, --output, --no-recompute, --once and --unit-sizes.
+/// --rule, --require, --output, --keep, --no-recompute and --once.
 [[nodiscard]] Flags model_flags();
 
 /// As `file:line:column: message`, to standard error.

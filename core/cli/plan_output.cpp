@@ -18,9 +18,7 @@ bool explains_failure(PlanFormat format) {
 }
 
 WriteOptions write_options(const Arguments& arguments, const Output& output) {
-  return {.shorten = output.is_terminal(),
-          .unit_sizes = arguments.has("--unit-sizes"),
-          .hierarchy = !arguments.has("--no-hierarchy")};
+  return {.shorten = output.is_terminal(), .hierarchy = !arguments.has("--no-hierarchy")};
 }
 
 SolutionListener progress_listener(SearchWatch& watch) {

@@ -9,7 +9,7 @@
 #include "cli/terminal.hpp"
 #include "remat/buffer_table.hpp"
 #include "text/buffers/layout_report.hpp"
-#include "text/read/numbers.hpp"
+#include "text/read/budget_scale.hpp"
 #include "text/report/figures.hpp"
 
 namespace remat::cli {
@@ -72,15 +72,19 @@ class Allocation {
 
   [[nodiscard]] Exit from_graph(const InputFile& input) const {
     const GraphFile file = read_graph(input.bytes, read_options_from(arguments_));
-    if (has_errors(file.diagnostics) && input.name.ends_with(".csv")) {
+    if (has_errors(file.diagnostics) && input.name.ends_with(".csv") && !file.origin.lacks_sizes) {
       print_diagnostic(input.name,
                        {.message = "read as a graph, for want of a header such as id,lower,upper,size"});
     }
     report_diagnostics(input.name, file.diagnostics);
     Overrides overrides = overrides_from(arguments_);
     // A slot is taken before its step, so only this rule makes the budget a number of slots.
-    if (options_.strategy == Strategy::kSlots && overrides.unit_sizes && !overrides.rule) {
+    if (options_.strategy == Strategy::kSlots && file.graph.counts_slots() && !overrides.rule) {
       overrides.rule = MemoryRule::kAdditive;
+    }
+    for (const char* flag : {"--capacity", "--alignment"}) {
+      if (file.graph.counts_slots() && text::names_bytes(arguments_.text(flag, "")))
+        throw UsageError(flag + (' ' + std::string(text::kNoBytesInSlots)));
     }
     if (arguments_.has("--plan") && !file.budget && !overrides.budget) overrides.budget = "unlimited";
     const Problem problem = load_problem(file, input.name, overrides);
@@ -96,7 +100,7 @@ class Allocation {
       return solve(problem, search_options(arguments_), watch.control(), progress_listener(watch));
     }();
     if (solution.has_plan()) return from_plan(problem, solution.plan);
-    const std::string budget = report::memory_text(problem.budget, write_options(arguments_, output_));
+    const std::string budget = report::MemoryText(problem.graph).exact(problem.budget);
     print_message(
         (solution.status == Status::kInfeasible ? "no plan fits in " : "no plan was found within ") + budget +
         "; remat solve explains, and suggests a budget");
@@ -138,9 +142,7 @@ class Allocation {
 
   /// What the text would have said, for a user who is not looking at it.
   void warn(const report::LayoutFacts& facts, bool fits) const {
-    const auto memory = [&](Bytes amount) {
-      return report::memory_text(amount, write_options(arguments_, output_));
-    };
+    const auto memory = [&](Bytes amount) { return facts.memory().exact(amount); };
     if (!fits) {
       print_message(
           (facts.status() == Status::kInfeasible ? "no layout fits in " : "no layout was found within ") +
@@ -164,7 +166,8 @@ Exit run_allocate(const Arguments& arguments) {
   }
   const Allocation allocation(arguments);
   const InputFile input = read_file(arguments.text("INPUT", "-"));
-  return is_buffer_table(input.bytes) ? allocation.from_table(input) : allocation.from_graph(input);
+  return !arguments.has("--input-format") && is_buffer_table(input.bytes) ? allocation.from_table(input)
+                                                                          : allocation.from_graph(input);
 }
 
 }  // namespace

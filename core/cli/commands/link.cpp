@@ -34,10 +34,11 @@ void check_lanes(const Problem& problem) {
 
 /// The user's own text, unless a flag that the page has no field for must be written into the graph.
 std::string graph_text(const InputFile& input, GraphFile file, const Overrides& overrides,
-                       const ReadOptions& options) {
-  const bool is_as_read = file.origin.format != "ONNX" && !options.size_key && !options.time_key;
-  if (is_as_read && !overrides.output && !overrides.unit_sizes && overrides.once.empty() &&
-      overrides.keep.empty()) {
+                       const Arguments& arguments) {
+  const bool is_as_read =
+      file.origin.input_format != InputFormat::kOnnx &&
+      std::ranges::none_of(reading_flags(), [&](const Flag& flag) { return arguments.has(flag.name); });
+  if (is_as_read && !overrides.output && overrides.once.empty() && overrides.keep.empty()) {
     return text::decode(input.bytes).text;
   }
   apply_overrides(overrides, input.name, file);
@@ -92,7 +93,7 @@ Exit run_link(const Arguments& arguments) {
   if (subject.fault) return Exit::kInvalidPlan;
   check_lanes(subject.problem);
 
-  link::State state{.graph = graph_text(input, file, overrides, read_options_from(arguments))};
+  link::State state{.graph = graph_text(input, file, overrides, arguments)};
   add_fields(state, arguments, subject.problem);
   if (!arguments.has("--plan")) subject.plan = find_plan(arguments, subject.problem).plan;
   if (subject.plan.ops.empty()) {

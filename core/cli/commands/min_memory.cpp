@@ -13,20 +13,22 @@ LeastMemory find_least(const Arguments& arguments, const Problem& problem) {
   return least_memory(problem, options, watch.control(), progress_listener(watch));
 }
 
-std::string sentence(const Solution& solution, const std::string& how, const WriteOptions& options) {
-  return report::memory_text(solution.peak, options) + " " + how +
-         (solution.status == Status::kOptimal
-              ? " (proved least)"
-              : "; no plan needs less than " + report::memory_text(solution.memory_bound.bytes, options));
+std::string sentence(const Solution& solution, const std::string& how, const Graph& graph) {
+  const report::MemoryText memory(graph);
+  const std::string found = memory.exact(solution.peak) + " " + how;
+  if (graph.traits().upper_bound) return "at most " + found + " (an upper bound)";
+  return found + (solution.status == Status::kOptimal
+                      ? " (proved least)"
+                      : "; no plan needs less than " + memory.exact(solution.memory_bound.bytes));
 }
 
-report::Notes notes_on(const LeastMemory& found, const Graph& graph, const WriteOptions& options) {
+report::Notes notes_on(const LeastMemory& found, const Graph& graph) {
   const Solution& plain = found.without_recompute;
   report::Notes notes;
   if (found.with_recompute) {
-    notes.lines.emplace_back("Least", sentence(*found.with_recompute, "with recomputation", options));
+    notes.lines.emplace_back("Least", sentence(*found.with_recompute, "with recomputation", graph));
   }
-  notes.lines.emplace_back("Least", sentence(plain, "without recomputation", options));
+  notes.lines.emplace_back("Least", sentence(plain, "without recomputation", graph));
   notes.add_members = [&plain, &graph](report::JsonWriter& json) {
     json.key("no_recompute")
         .object()
@@ -49,7 +51,7 @@ Exit run_min_memory(const Arguments& arguments) {
   const Solution& best = found.best();
   const report::PlanFacts facts(problem, best.plan);
   const WriteOptions options = write_options(arguments, output);
-  const report::Notes notes = notes_on(found, problem.graph, options);
+  const report::Notes notes = notes_on(found, problem.graph);
   output.write([&](report::Writer& out) {
     if (plan_format(output) == PlanFormat::kText) {
       report::TextReport text(out, facts, options);

@@ -33,16 +33,40 @@ struct Diagnostic {
 
 enum class Format : std::uint8_t { kChallenge, kListing, kNamed, kJson, kDot };
 
+/// Every form that is read: those of Format, in its order, and then other tools'.
+enum class InputFormat : std::uint8_t {
+  kChallenge,
+  kListing,
+  kNamed,
+  kJson,
+  kDot,
+  kNodeLink,
+  kMxnet,
+  kMermaid,
+  kEdgeList,
+  kOnnx,
+};
+
+/// Where a file has its sizes.
+enum class SizesFrom : std::uint8_t { kNodes, kEdges };
+
 /// What must run: the output and what it depends on, or every operator.
 enum class Require : std::uint8_t { kOutput, kAll };
 
-/// The words that files and flags use: "challenge", "listing", "named", "json" and "dot"; "additive" and
-/// "overlap"; "output" and "all"; "ns", "us", "ms" and "s", with "" for no unit. Parsing ignores letter case.
+/// The words that files and flags use: "challenge", "listing", "named", "json" and "dot", and for input also
+/// "node-link", "mxnet", "mermaid", "edge-list" and "onnx"; "additive" and "overlap"; "output" and "all";
+/// "ns", "us", "ms" and "s", with "" for no unit; "bytes" and "slots"; "nodes" and "edges". Parsing ignores
+/// letter case.
 [[nodiscard]] std::string_view to_string(Format format);
 [[nodiscard]] std::string_view to_string(MemoryRule rule);
 [[nodiscard]] std::string_view to_string(Require require);
 [[nodiscard]] std::string_view to_string(TimeUnit unit);
+[[nodiscard]] std::string_view to_string(InputFormat format);
+[[nodiscard]] std::string_view to_string(MemoryUnit unit);
 [[nodiscard]] std::optional<Format> parse_format(std::string_view word);
+[[nodiscard]] std::optional<InputFormat> parse_input_format(std::string_view word);
+[[nodiscard]] std::optional<MemoryUnit> parse_memory_unit(std::string_view word);
+[[nodiscard]] std::optional<SizesFrom> parse_sizes_from(std::string_view word);
 [[nodiscard]] std::optional<MemoryRule> parse_rule(std::string_view word);
 [[nodiscard]] std::optional<Require> parse_require(std::string_view word);
 [[nodiscard]] std::optional<TimeUnit> parse_time_unit(std::string_view word);
@@ -56,6 +80,20 @@ struct ReadOptions {
   std::map<std::string, std::int64_t> dims;
   /// Makes an estimated training step of an ONNX model.
   bool training = false;
+  /// Reads the file as this, whatever it looks like.
+  std::optional<InputFormat> input_format;
+  /// Such as "4KiB" and "0.5". They stand for the sizes and times that the file leaves out.
+  std::optional<std::string> default_size;
+  std::optional<std::string> default_time;
+  /// As in Overrides, so that sizes may be missing.
+  bool unit_sizes = false;
+  /// Without it, a node's own size wins over those on its edges.
+  std::optional<SizesFrom> sizes_from;
+  /// Reads `a -> b` as "a depends on b".
+  bool reverse_edges = false;
+  /// For a graph that release 0.1 stored in a link or a browser. That release took a missing size for one
+  /// byte, and passed over `resident`, `outputs`, `results`, and sizes on edges unless their key was named.
+  bool lenient = false;
 };
 
 /// What ReadOptions can say about a file. It is filled in even when there are errors.
@@ -65,6 +103,15 @@ struct Origin {
   /// The attributes that hold numbers.
   std::vector<std::string> numeric_keys;
   std::vector<std::string> free_dims;
+  /// What the file was taken for. Absent if it is no graph at all.
+  std::optional<InputFormat> input_format;
+  /// Whether some operators have no size, and whether only some have a time.
+  bool lacks_sizes = false;
+  bool lacks_times = false;
+  /// Whether both nodes and edges have sizes.
+  bool has_both_sizes = false;
+  /// Whether ReadOptions::lenient made a difference.
+  bool was_lenient = false;
 };
 
 /// A graph with the settings that its text gave, or else its format's defaults.
@@ -109,7 +156,7 @@ struct Overrides {
   bool recompute = true;
   /// Operators whose names match one of these patterns, with `*` and `?`, are never recomputed.
   std::vector<std::string> once;
-  /// Counts results instead of bytes: every result has size 1 and there is no scratch memory.
+  /// Counts slots instead of bytes: every result has size 1 and there is no scratch memory.
   bool unit_sizes = false;
   /// More kept outputs: a name or else an id, which may go on with `[k]` for result k.
   std::vector<std::string> keep;

@@ -35,7 +35,7 @@ enum class PlanFormat : std::uint8_t {
 struct WriteOptions {
   /// kText shows only the two ends of a long order.
   bool shorten = false;
-  /// kText speaks of slots instead of bytes.
+  /// kText speaks of slots even if the graph counts bytes.
   bool unit_sizes = false;
   /// kJson of a solution includes the graph's blocks, from find_hierarchy.
   bool hierarchy = true;

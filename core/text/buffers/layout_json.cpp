@@ -17,6 +17,7 @@ class LayoutJson {
     json_.object(kLines)
         .member("format", "remat-layout")
         .member("version", facts_.plan == nullptr ? 1 : plan_version(facts_.plan->facts.graph));
+    if (facts_.plan != nullptr) write_memory_meaning(json_, facts_.plan->facts.graph);
     add_summary();
     json_.key("arenas").array(kLines);
     for (const Arena& arena : layout_.arenas) add_arena(arena);

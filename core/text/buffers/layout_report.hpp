@@ -37,6 +37,10 @@ struct LayoutFacts {
   [[nodiscard]] std::optional<Bytes> tighter_budget() const;
   /// Pool blocks or slots, over all devices.
   [[nodiscard]] std::int64_t block_count() const;
+  /// A table of buffers counts bytes.
+  [[nodiscard]] MemoryText memory(const WriteOptions& options = {}) const {
+    return MemoryText(plan == nullptr ? Graph() : plan->facts.graph, options);
+  }
 };
 
 [[nodiscard]] std::string_view strategy_word(Strategy strategy);

@@ -17,7 +17,12 @@ constexpr std::size_t kLabelWidth = 13;
 class LayoutText {
  public:
   LayoutText(Writer& out, const LayoutFacts& facts, const WriteOptions& options)
-      : out_(out), facts_(facts), layout_(facts.layout), plan_(facts.plan), options_(options) {}
+      : out_(out),
+        facts_(facts),
+        layout_(facts.layout),
+        plan_(facts.plan),
+        options_(options),
+        memory_(facts.memory(options)) {}
 
   void write() {
     if (plan_ == nullptr) {
@@ -36,7 +41,6 @@ class LayoutText {
 
  private:
   [[nodiscard]] bool is(Strategy strategy) const { return facts_.options.strategy == strategy; }
-  [[nodiscard]] std::string memory(Bytes amount) const { return memory_text(amount, options_); }
   Writer& line(const std::string& label) {
     return out_ << label << ':'
                 << std::string(label.size() + 2 < kLabelWidth ? kLabelWidth - label.size() - 1 : 1, ' ');
@@ -68,7 +72,7 @@ class LayoutText {
 
   void add_buffer(std::size_t index) {
     const Buffer& buffer = facts_.buffers[index];
-    out_ << printable(buffer.id) << ": " << counted(buffer.size, "byte") << ' ' << place(index) << ", alive ["
+    out_ << printable(buffer.id) << ": " << memory_.count(buffer.size) << ' ' << place(index) << ", alive ["
          << buffer.lower << ", " << buffer.upper << ")\n";
   }
 
@@ -89,7 +93,7 @@ class LayoutText {
     if (storage.kind == Kind::kExternal) return "external";
     if (storage.kind != Kind::kOwn)
       return (storage.kind == Kind::kView ? "a view, " : "in place, ") + place(storage.buffer);
-    const std::string size = counted(facts_.buffers[storage.buffer].size, "byte") + ' ';
+    const std::string size = memory_.count(facts_.buffers[storage.buffer].size) + ' ';
     return "allocate " + (is(Strategy::kSlots) ? "" : size) + place(storage.buffer);
   }
 
@@ -137,23 +141,23 @@ class LayoutText {
 
   void add_arenas() {
     const Bytes waste = layout_.arena() - layout_.lower_bound();
-    line("Arena") << memory(layout_.arena())
+    line("Arena") << memory_.exact(layout_.arena())
                   << (facts_.status() == Status::kOptimal ? ", the least possible\n" : "\n");
-    line("Lower bound") << memory(layout_.lower_bound()) << ", the most alive at once\n";
-    line("Waste") << memory(waste);
+    line("Lower bound") << memory_.exact(layout_.lower_bound()) << ", the most alive at once\n";
+    line("Waste") << memory_.exact(waste);
     if (waste > 0 && layout_.lower_bound() > 0)
       out_ << ", " << percent(waste, layout_.lower_bound()) << " over the bound";
     out_ << '\n';
     if (layout_.arenas.size() == 1) return;
     for (const Arena& arena : layout_.arenas) {
       line("Device " + std::to_string(arena.device))
-          << memory(arena.size) << "; lower bound " << memory(arena.lower_bound) << '\n';
+          << memory_.exact(arena.size) << "; lower bound " << memory_.exact(arena.lower_bound) << '\n';
     }
   }
 
   void add_capacity() {
     if (!facts_.options.capacity) return;
-    line("Capacity") << memory(*facts_.options.capacity);
+    line("Capacity") << memory_.exact(*facts_.options.capacity);
     const Status status = facts_.status();
     if (status == Status::kInfeasible) {
       out_ << ": no layout fits\n";
@@ -168,13 +172,15 @@ class LayoutText {
   void add_plan() {
     const PlanFacts& plan = plan_->facts;
     if (const BufferIndex resident = plan_->found.resident; resident != kNoBuffer) {
-      line("Resident") << memory(facts_.buffers[resident].size) << ' ' << place(resident) << '\n';
+      line("Resident") << memory_.exact(facts_.buffers[resident].size) << ' ' << place(resident) << '\n';
     }
+    if (plan.graph.traits().upper_bound) line("Sizes") << kUpperBoundNote << '\n';
     line("Plan") << "time " << duration(plan.replay.time, plan.graph.time_scale()) << ", "
-                 << counted(plan.recomputations, "recomputation") << ", peak " << memory(plan.replay.peak)
-                 << " under the " << to_string(plan.problem.rule) << " rule\n";
+                 << counted(plan.recomputations, "recomputation") << ", peak "
+                 << memory_.exact(plan.replay.peak) << " under the " << to_string(plan.problem.rule)
+                 << " rule\n";
     if (plan.problem.budget >= kMaxValue) return;
-    line("Budget") << memory(plan.problem.budget);
+    line("Budget") << memory_.exact(plan.problem.budget);
     if (facts_.over_budget() == 0) {
       out_ << ": the arena fits\n";
       return;
@@ -182,7 +188,7 @@ class LayoutText {
     const bool fragmented = layout_.lower_bound() <= plan.problem.budget;
     out_ << ": the plan fits, but "
          << (fragmented ? "fragmentation puts the arena " : "its buffers put the arena ")
-         << memory(facts_.over_budget()) << " over\n";
+         << memory_.exact(facts_.over_budget()) << " over\n";
     if (const auto tighter = facts_.tighter_budget()) {
       line("Try") << "planning again with --budget " << *tighter << '\n';
     }
@@ -193,6 +199,7 @@ class LayoutText {
   const Layout& layout_;
   const PlanStorage* plan_;
   WriteOptions options_;
+  MemoryText memory_;
 };
 
 }  // namespace

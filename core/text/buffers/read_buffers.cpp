@@ -84,11 +84,20 @@ class TableReader {
   }
 
  private:
-  void refuse_column(std::string_view cell) {
+  /// A misspelt `alignment` must not pass unseen.
+  void ignore_column(std::size_t place) {
+    const std::string_view cell = cells_[place];
+    ignored_.resize(cells_.size());
+    ignored_[place] = true;
+    if (cell.empty()) return;
     const std::string why = heading(cell) == "offset"
-                                ? "offsets are found here, and given ones would not be kept"
-                                : "the columns are id, lower, upper (or end), size, alignment and device";
-    source_.error(place_of(cell), "remove or rename the column " + cite(cell_text(cell)) + ": " + why);
+                                ? "offsets are found afresh"
+                                : "those read are id, lower, upper (or end), size, alignment and device";
+    source_.warn(place_of(cell), "the column " + cite(cell_text(cell)) + " was ignored: " + why);
+  }
+
+  [[nodiscard]] bool is_ignored(std::size_t place) const {
+    return place < ignored_.size() && ignored_[place];
   }
 
   void read_header() {
@@ -98,7 +107,7 @@ class TableReader {
       const std::string_view cell = cells_[place];
       const std::optional<Column> column = column_of(cell);
       if (!column) {
-        if (!cell.empty()) refuse_column(cell);
+        ignore_column(place);
       } else if (places_.at(*column)) {
         source_.error(place_of(cell), "this is a second column for " + std::string(kColumnNames.at(*column)));
       } else {
@@ -134,6 +143,7 @@ class TableReader {
   [[nodiscard]] std::size_t comment_in(std::size_t place) const {
     const std::string_view text = cells_[place];
     if (place == places_.at(kId) || text.starts_with('"')) return kNowhere;
+    if (is_ignored(place) && header_.line.delimiter != ' ') return kNowhere;
     if (text.starts_with("//") || text.starts_with("# ") || text == "#") return 0;
     if (header_.line.delimiter == ' ' && text.starts_with('#')) return 0;
     return std::min({text.find(" #"), text.find("\t#"), text.find(" //")});
@@ -200,7 +210,8 @@ class TableReader {
       if (cell(column).empty()) fail(place_of(row_), "this row has no " + name(column));
     }
     for (std::size_t place = 0; place < cells_.size(); ++place) {
-      if (cells_[place].empty() || std::ranges::find(places_, place) != places_.end()) continue;
+      if (cells_[place].empty() || is_ignored(place) || std::ranges::find(places_, place) != places_.end())
+        continue;
       fail(place_of(cells_[place]), "the header has no column for " + cite(cells_[place]));
     }
   }
@@ -249,6 +260,7 @@ class TableReader {
   const Header& header_;
   /// Where in a row each column's cell is.
   std::array<std::optional<std::size_t>, kColumnCount> places_;
+  std::vector<bool> ignored_;
   bool end_is_inclusive_ = false;
   std::string_view rest_;
   /// The first line of the row being read.

@@ -21,6 +21,10 @@ constexpr std::string_view kMarksCount = "!marks";
 /// What a reader is told in its absence, as a setting.
 constexpr std::string_view kMarks = "marks";
 constexpr std::string_view kInAllocation = "allocation";
+/// Says that the graph's missing figures are not made up, as they were at first.
+constexpr std::string_view kFiguresHold = "!figures";
+/// The setting that a reader is given in its absence; see ReadOptions::lenient.
+constexpr std::string_view kLenient = "lenient";
 constexpr std::size_t kLongestName = 64;
 
 bool is_name(std::string_view name) {
@@ -35,14 +39,33 @@ bool add_name(std::vector<std::string_view>& seen, std::string_view name) {
   return true;
 }
 
-/// Whether the graph's figures depend on where marks count.
-bool marks_matter(std::string_view graph) {
+/// The ways in which a graph's figures depend on the release that made its link.
+struct Dependence {
+  bool on_marks = false;
+  bool on_lenience = false;
+};
+
+Dependence dependence_of(std::string_view graph) {
   // Spares most graphs from being read twice.
   std::string folded = text::lower(graph);
   std::erase_if(folded, [](char c) { return c == ' ' || c == '\t' || c == '-' || c == '_'; });
-  const auto has = [&](const char* mark) { return folded.find(mark) != text::kNowhere; };
-  if (!has("inplace") && !has("identity") && !has("ignores") && !has("external")) return false;
-  return !text::read_graph(graph, text::Limits{}).graph.counting_marks(false).counts_marks();
+  const auto has = [&](const char* word) { return folded.find(word) != text::kNowhere; };
+  const InputFormat format = text::detect_format(graph).format.id;
+  const bool has_marks = has("inplace") || has("identity") || has("ignores") || has("external");
+  const bool has_traits = has("resident") || has("outputs") || has("timeunit");
+  if (!has_marks && (format == InputFormat::kJson || (format < InputFormat::kJson && !has_traits))) return {};
+  const GraphFile file = text::read_graph(graph, text::Limits{}, {.lenient = true});
+  return {!file.graph.counting_marks(false).counts_marks(), file.origin.was_lenient};
+}
+
+/// Release 0.1 took lines of operators with `->` in their names for edges. A plan for those other operators
+/// would keep the graph from opening.
+bool is_plan_for_misreading(const State& state) {
+  if (!state.plan || state.graph.find("->") == text::kNowhere) return false;
+  if (text::detect_format(state.graph).format.id >= InputFormat::kJson) return false;
+  const Graph graph = text::read_graph(state.graph, text::Limits{}).graph;
+  return graph.size() > 0 &&
+         !std::ranges::all_of(state.plan->ids, [&](OpId id) { return graph.find_id(id).has_value(); });
 }
 
 /// Unsigned LEB128.
@@ -120,11 +143,11 @@ std::string write_fields(const State& state, const Limits& limits) {
   std::vector<std::string_view> seen{kGraph, kPlan, kStarts};
   for (const auto& [name, value] : state.fields) {
     if (!add_name(seen, name)) throw std::invalid_argument(text::cite(name) + " cannot name a field");
-    append_field(bytes, name, value);
+    if (name != kLenient) append_field(bytes, name, value);
   }
-  if (std::ranges::find(seen, kMarks) == seen.end() && marks_matter(state.graph)) {
-    append_field(bytes, kMarksCount, "");
-  }
+  const Dependence depends = dependence_of(state.graph);
+  if (depends.on_marks && std::ranges::count(seen, kMarks) == 0) append_field(bytes, kMarksCount, "");
+  if (depends.on_lenience && std::ranges::count(seen, kLenient) == 0) append_field(bytes, kFiguresHold, "");
   if (state.plan) append_plan(bytes, *state.plan, limits);
   if (bytes.size() > limits.bytes) throw std::invalid_argument("the graph is too large for a link or a file");
   return bytes;
@@ -135,11 +158,12 @@ State read_fields(std::string_view bytes, const Limits& limits) {
   std::vector<Time> starts;
   std::vector<std::string_view> seen;
   bool marks_count = false;
+  bool figures_hold = false;
   while (!bytes.empty()) {
     const std::string_view name = take_part(bytes);
     const std::string_view value = take_part(bytes);
-    if (name == kMarksCount && value.empty()) {
-      marks_count = true;
+    if ((name == kMarksCount || name == kFiguresHold) && value.empty()) {
+      (name == kMarksCount ? marks_count : figures_hold) = true;
       continue;
     }
     if (name.starts_with(kEssential)) throw Unreadable(Kind::kNewer);
@@ -158,10 +182,13 @@ State read_fields(std::string_view bytes, const Limits& limits) {
   const bool starts_fit = starts.empty() || (state.plan && starts.size() == state.plan->ids.size());
   if (!starts_fit || std::ranges::find(seen, kGraph) == seen.end()) throw Unreadable(Kind::kDamaged);
   if (state.plan) state.plan->starts = std::move(starts);
-  if (!marks_count && std::ranges::find(seen, kMarks) == seen.end() && marks_matter(state.graph)) {
-    if (state.fields.size() == limits.fields) throw Unreadable(Kind::kTooLarge);
+  if (is_plan_for_misreading(state)) state.plan.reset();
+  const Dependence depends = dependence_of(state.graph);
+  if (depends.on_marks && !marks_count && std::ranges::count(seen, kMarks) == 0)
     state.fields.emplace_back(kMarks, kInAllocation);
-  }
+  if (depends.on_lenience && !figures_hold && std::ranges::count(seen, kLenient) == 0)
+    state.fields.emplace_back(kLenient, "true");
+  if (state.fields.size() > limits.fields) throw Unreadable(Kind::kTooLarge);
   return state;
 }
 

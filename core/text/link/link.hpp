@@ -36,7 +36,8 @@ struct State {
   std::string graph;
   std::optional<StoredPlan> plan;
   /// Settings, view and selection, as names and texts. No name occurs twice. Reading adds `marks` as
-  /// `allocation` to a link from when marks counted only there, if its graph has any.
+  /// `allocation` to a link from when marks counted only there, if its graph has any; and `lenient` to one
+  /// whose graph needs ReadOptions::lenient to show what it showed.
   std::vector<std::pair<std::string, std::string>> fields;
 
   bool operator==(const State&) const = default;

@@ -7,6 +7,9 @@
 
 namespace remat::text {
 
+inline constexpr std::string_view kNoBytesInSlots =
+    "is in bytes, but the graph has no sizes and counts slots; give a number of slots, or give it sizes";
+
 /// A budget of p% is `fixed` and p% of `whole`. Both are 0 for any other budget.
 struct BudgetScale {
   Bytes fixed = 0;

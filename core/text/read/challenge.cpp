@@ -60,12 +60,16 @@ class Layout {
   std::vector<std::string_view> items_;
 };
 
-bool fits(Line line) {
+bool fits(Line& line, Layout& layout) {
   if (line.fields.size() < kLeadingFields) return false;
   const Number count = parse_number(line.fields[2], Quantity::kCount);
-  Layout layout;
   layout.find(line, count.value);
   return count.error.empty() && layout.fits;
+}
+
+bool fits(Line line) {
+  Layout layout;
+  return fits(line, layout);
 }
 
 /// Tabs divide a spreadsheet's cells, in which a name may have spaces, but also pad among spaces.
@@ -199,6 +203,32 @@ void read_challenge(Draft& draft, std::string_view /*body*/) {
   read_lines(draft, {resembles_challenge_operator, [&](Line& line) { reader.read(line); }});
 }
 
+/// A whole operator: an id, a name, as many inputs as it says, and three numbers.
+bool has_operator(const Opening& opening) {
+  Line words;
+  split_fields(opening.line.text, ' ', words);
+  const auto is_operator = [](Line line) {
+    Layout layout;
+    return fits(line, layout) && std::ranges::all_of(layout.values.last(kCostFields), looks_numeric);
+  };
+  return looks_numeric(opening.line.fields[0]) && (is_operator(opening.line) || is_operator(words));
+}
+
+/// A text that is still being typed: an operator with fields missing, or `out 350` above at most `0 a`.
+bool is_half_typed(const Opening& opening) {
+  const auto& [first, body, text, lines_above] = opening;
+  if (first.text.find("->") != kNowhere || first.text.ends_with('}')) return false;
+  if (first.fields.size() != 2)
+    return first.fields.size() > kLeadingFields && resembles_challenge_operator(first);
+  if (looks_numeric(first.fields[0]) || !parse_number(first.fields[1], Quantity::kBudget).error.empty())
+    return false;
+  std::string_view rest = body;
+  Line second;
+  for (take_line(rest); !rest.empty() && second.fields.empty();) split_line(take_line(rest), second);
+  return second.fields.empty() ||
+         (looks_numeric(second.fields[0]) && std::ranges::count(second.fields, first.fields[1]) == 0);
+}
+
 }  // namespace
 
 bool resembles_challenge_operator(const Line& line) {
@@ -211,11 +241,9 @@ bool resembles_challenge_operator(const Line& line) {
 }
 
 TextFormat challenge_format() {
-  return {.format = Format::kChallenge,
-          .starts =
-              [](const Opening& opening) {
-                return looks_numeric(opening.line.fields[0]) && resembles_challenge_operator(opening.line);
-              },
+  return {.id = InputFormat::kChallenge,
+          .has_sign = has_operator,
+          .may_start = is_half_typed,
           .read = read_challenge,
           .reads_preamble = true};
 }

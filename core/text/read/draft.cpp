@@ -6,6 +6,7 @@
 #include "text/read/budget_scale.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
+#include "text/read/names.hpp"
 
 namespace remat::text {
 
@@ -27,9 +28,11 @@ Place find_input(std::string_view text, Place place, OpId id) {
 
 }  // namespace
 
-Draft::Draft(Source& source, Format format, const ReadOptions& options) : source_(source), options_(options) {
-  file_.format = format;
-  if (format == Format::kListing) file_.rule = MemoryRule::kOverlap;
+Draft::Draft(Source& source, InputFormat format, const ReadOptions& options)
+    : source_(source), options_(options) {
+  file_.origin.input_format = format;
+  file_.format = format <= InputFormat::kDot ? static_cast<Format>(format) : Format::kJson;
+  if (format == InputFormat::kListing) file_.rule = MemoryRule::kOverlap;
 }
 
 bool Draft::is_size_key(std::string_view word) const {
@@ -49,7 +52,13 @@ Key Draft::key_of(std::string_view word) const {
   return replaced ? Key::kUnknown : key;
 }
 
-void Draft::add(const Operator& op, Place place) {
+bool Draft::passes_over() {
+  file_.origin.was_lenient = file_.origin.was_lenient || options_.lenient;
+  return options_.lenient;
+}
+
+void Draft::add(const Operator& given, Place place) {
+  const Operator& op = figures_.complete(given, place);
   source_.check_limit(places_.size() + 1, source_.limits().operators, "operators", place);
   source_.check_limit(edges_ += op.inputs.size(), source_.limits().edges, "edges", place);
   builder_.add(op);
@@ -59,12 +68,15 @@ void Draft::add(const Operator& op, Place place) {
 
 const Graph* Draft::build() {
   if (source_.stopped()) return nullptr;
+  figures_.settle(traits_);
+  traits_.time_scale.decimals = source_.times().decimals();
   try {
-    file_.graph = builder_.build({.time_scale = {.decimals = source_.times().decimals()}});
+    file_.graph = builder_.build(traits_);
   } catch (const GraphError& error) {
     for (const GraphFault& fault : error.faults()) {
       if (incomplete_ && fault.kind == GraphFault::Kind::kUnknownInput) continue;
-      const Place place = places_[fault.position];
+      const Place place =
+          fault.kind == GraphFault::Kind::kBadTraits ? place_of_traits() : places_[fault.position];
       const bool has_input_fields =
           file_.format == Format::kChallenge && fault.kind == GraphFault::Kind::kUnknownInput;
       source_.error(has_input_fields ? find_input(source_.text(), place, fault.id) : place, fault.message);
@@ -75,54 +87,98 @@ const Graph* Draft::build() {
   return source_.failed() ? nullptr : &file_.graph;
 }
 
-void Draft::set_traits(const GraphTraits& traits, Place place) {
+Place Draft::place_of_traits() const {
+  return has(Key::kResident) ? setting(Key::kResident)->place : place_of(trim(source_.text()));
+}
+
+void Draft::keep_outputs() {
+  if (outputs_.empty()) return;
+  const Graph& graph = file_.graph;
+  NameIndex names(graph);
+  for (const auto& [written, is_id, result, place] : outputs_) {
+    OpIndex op = is_id ? NameIndex::kMissing : names.find(written);
+    if (op == NameIndex::kRepeated) fail(place, "several operators are called " + cite(written));
+    if (const Number id = parse_number(written, Quantity::kCount); op < 0 && id.error.empty())
+      op = graph.find_id(id.value).value_or(op);
+    if (op < 0) fail(place, "the output " + cite(written) + " is no operator's name or id");
+    if (result >= std::ssize(graph.results(op))) {
+      fail(place, "the last result of " + cite(graph.name(op)) + " is number " +
+                      std::to_string(graph.results(op).size() - 1) + ", so there is no result " +
+                      std::to_string(result));
+    }
+    traits_.outputs.push_back({graph.id(op), result});
+  }
+}
+
+/// A header is read after the operators, whose names tell it from a title.
+void Draft::apply_traits() {
+  keep_outputs();
+  if (options_.unit_sizes) count_slots(traits_);
   try {
-    if (traits != file_.graph.traits()) file_.graph = file_.graph.with(traits);
+    if (traits_ != file_.graph.traits()) file_.graph = file_.graph.with(traits_);
   } catch (const GraphError& error) {
-    fail(place, error.what());
+    fail(place_of_traits(), error.what());
   }
 }
 
 std::string Draft::normal_value(Key key, std::string_view value, Place place) {
-  if (key == Key::kOutput) return std::string(value);
+  const auto word = [&](const auto& parsed, const char* choices) {
+    if (!parsed) fail(place, choices + (", not " + cite(value)));
+    return *parsed;
+  };
+  if (key == Key::kOutput || key == Key::kOutputs) return std::string(value);
+  if (key == Key::kResident)
+    return std::to_string(traits_.resident = source_.number(value, Quantity::kSize, "resident", place));
   if (key == Key::kBudget) {
     const Bytes bytes = source_.number(value, Quantity::kBudget, "the budget", place);
     return is_percentage(value) ? std::string(value) : std::to_string(bytes);
   }
-  if (key == Key::kRule && !parse_rule(value))
-    fail(place, "the rule is additive or overlap, not " + cite(value));
-  if (key == Key::kRequire && !parse_require(value))
-    fail(place, "require is output or all, not " + cite(value));
+  if (key == Key::kRule) file_.rule = word(parse_rule(value), "the rule is additive or overlap");
+  if (key == Key::kRequire) file_.require = word(parse_require(value), "require is output or all");
+  if (key == Key::kTimeUnit)
+    traits_.time_scale.unit = word(parse_time_unit(trim(value)), "time_unit is ns, us, ms or s");
+  if (key == Key::kMemoryUnit)
+    traits_.memory_unit = word(parse_memory_unit(value), "memory_unit is bytes or slots");
   return lower(value);
 }
 
 void Draft::set(Key key, std::string_view value, Place place) {
+  if (key >= Key::kTimeUnit && file_.origin.input_format != InputFormat::kJson && passes_over()) return;
   std::string normal = normal_value(key, value, place);
   std::optional<Setting>& setting = settings_[index_of(key)];
   if (setting && setting->value != normal) {
     fail(place, cite(value) + " contradicts " + cite(setting->value) + " on line " +
                     std::to_string(source_.locate(setting->place).line));
   }
-  setting = {std::move(normal), place};
+  setting = {std::move(normal), place, key == Key::kBudget && names_bytes(value)};
+  if (key != Key::kOutputs) return;
+  for (const std::string_view item : split_list(value)) {
+    const auto [op, result] = split_result(item).value_or(std::pair(item, 0));
+    outputs_.push_back({unquote(op), false, result, place});
+  }
 }
 
 void Draft::read_settings(std::string_view text, char delimiter) {
   for (const auto& [key, word, value] : split_attributes(text, delimiter)) {
     if (!is_setting(key)) {
-      fail(place_of(word),
-           "unknown setting " + cite(word) + "; the settings are total_memory, output, rule and require");
+      fail(place_of(word), "unknown setting " + cite(word) +
+                               "; the settings are total_memory, output, rule, require, outputs, resident, "
+                               "time_unit and memory_unit");
     }
     if (value.empty()) fail(place_of(word), cite(word) + " needs a value after '='");
-    set(key, unquote(value), place_of(value));
+    set(key, key == Key::kOutputs ? std::string(value) : unquote(value), place_of(value));
   }
 }
 
 void Draft::apply_settings() {
-  const auto& [budget, output, rule, require] = settings_;
-  if (output) file_.output = output->value;
-  if (rule) file_.rule = parse_rule(rule->value).value_or(file_.rule);
-  if (require) file_.require = parse_require(require->value).value_or(file_.require);
+  const auto& budget = setting(Key::kBudget);
+  if (const auto& output = setting(Key::kOutput)) file_.output = output->value;
   if (!budget) return;
+  if (budget->names_bytes && file_.graph.counts_slots()) {
+    if (options_.unit_sizes)
+      return source_.warn(budget->place, "this budget is in bytes, and was ignored since slots are counted");
+    fail(budget->place, "the budget " + std::string(kNoBytesInSlots));
+  }
   if (is_percentage(budget->value)) file_.budget_share = budget->value;
   const auto [fixed, whole] = budget_scale(budget->value, file_.graph, file_.rule);
   file_.budget =
@@ -130,10 +186,14 @@ void Draft::apply_settings() {
                kMaxValue);
 }
 
-void Draft::warn_of_unused_options() {
-  if (!uses_keys_ && (options_.size_key || options_.time_key))
+void Draft::check_unused_options() {
+  const InputFormat format = *file_.origin.input_format;
+  if (format < InputFormat::kJson && (options_.size_key || options_.time_key))
     source_.warn(nullptr,
                  "--size-key and --time-key were not used: this form has no attributes for them to name");
+  if (format <= InputFormat::kJson && options_.reverse_edges)
+    source_.error(nullptr,
+                  "--reverse-edges needs a form with edges, and in this one operators list their inputs");
   if (!options_.dims.empty())
     source_.warn(nullptr, "--dim was not used: only an ONNX model has free dimensions");
   if (options_.training)
@@ -142,7 +202,9 @@ void Draft::warn_of_unused_options() {
 
 GraphFile Draft::finish() {
   if (!source_.failed()) {
-    warn_of_unused_options();
+    source_.attempt([&] { apply_traits(); });
+    check_unused_options();
+    figures_.warn_of_counting();
     source_.times().report();
   }
   source_.attempt([&] { apply_settings(); });

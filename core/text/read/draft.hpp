@@ -8,6 +8,7 @@
 
 #include "remat/read.hpp"
 #include "text/read/keys.hpp"
+#include "text/read/missing_figures.hpp"
 #include "text/read/source.hpp"
 
 namespace remat::text {
@@ -15,11 +16,23 @@ namespace remat::text {
 /// The GraphFile that a format's reader is filling in.
 class Draft {
  public:
-  Draft(Source& source, Format format, const ReadOptions& options);
+  /// A kept output as it is written.
+  struct Output {
+    /// A name, or else an id.
+    std::string op;
+    bool is_id = false;
+    std::int32_t result = 0;
+    Place place = nullptr;
+  };
+
+  Draft(Source& source, InputFormat format, const ReadOptions& options);
 
   [[nodiscard]] Source& source() const { return source_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
   [[nodiscard]] Origin& origin() { return file_.origin; }
+  [[nodiscard]] MissingFigures& figures() { return figures_; }
+  [[nodiscard]] GraphTraits& traits() { return traits_; }
+  [[nodiscard]] std::vector<Output>& outputs() { return outputs_; }
   [[nodiscard]] const Graph& graph() const { return file_.graph; }
   /// No less than the total of the times added, however they were rounded.
   [[nodiscard]] double total_time() const { return total_time_; }
@@ -28,16 +41,15 @@ class Draft {
   [[nodiscard]] Key key_of(std::string_view word) const;
   [[nodiscard]] bool is_size_key(std::string_view word) const;
   [[nodiscard]] bool is_time_key(std::string_view word) const;
-  /// For a format whose nodes have attributes. In any other, naming one gets a warning.
-  void note_keys_used() { uses_keys_ = true; }
+  /// Whether a lenient reading passes over something that counts today, which it then notes.
+  bool passes_over();
 
-  void add(const Operator& op, Place place);
+  /// Its size and time may be kUnset.
+  void add(const Operator& given, Place place);
   /// Notes a line whose id could not be read, after which an unknown input is no news.
   void add_unreadable() { incomplete_ = true; }
   /// Checks the operators together and reports their faults. Returns null if the text has errors.
   const Graph* build();
-  /// Gives them to the graph that was built. Fails at `place` if they do not suit it.
-  void set_traits(const GraphTraits& traits, Place place);
 
   /// Takes unquoted text. A setting may be repeated, but not changed.
   void set(Key key, std::string_view value, Place place);
@@ -51,24 +63,31 @@ class Draft {
   struct Setting {
     std::string value;
     Place place;
+    bool names_bytes = false;
   };
   static std::size_t index_of(Key key) {
     return static_cast<std::size_t>(key) - static_cast<std::size_t>(Key::kBudget);
   }
   [[nodiscard]] std::string normal_value(Key key, std::string_view value, Place place);
+  [[nodiscard]] const std::optional<Setting>& setting(Key key) const { return settings_[index_of(key)]; }
   void apply_settings();
-  void warn_of_unused_options();
+  [[nodiscard]] Place place_of_traits() const;
+  void keep_outputs();
+  void apply_traits();
+  void check_unused_options();
 
   Source& source_;
   const ReadOptions& options_;
   GraphFile file_;
+  MissingFigures figures_{source_, options_, file_.origin};
+  GraphTraits traits_;
+  std::vector<Output> outputs_;
   GraphBuilder builder_;
   std::vector<Place> places_;
   std::size_t edges_ = 0;
   double total_time_ = 0;
   bool incomplete_ = false;
-  bool uses_keys_ = false;
-  std::array<std::optional<Setting>, 4> settings_;
+  std::array<std::optional<Setting>, 8> settings_;
 };
 
 }  // namespace remat::text

@@ -10,35 +10,52 @@
 
 namespace remat::text {
 
+inline constexpr std::string_view kNoGraph =
+    "expected operators, one to a line as 'id name input-count inputs... run_mem output_mem time_cost', or a "
+    "Node listing, 'node' lines, JSON, DOT, Mermaid, a list of edges or an ONNX model";
+
 /// A line at which a graph may start.
 struct Opening {
   const Line& line;
-  /// The text from that line on: its first few thousand bytes, and all of it.
-  std::string_view sample;
+  /// The text from that line on, and all of it.
   std::string_view body;
+  std::string_view text;
   /// How many lines with fields are above it.
   int lines_above = 0;
 };
 
 /// One form of graph; formats.inc lists them.
 struct TextFormat {
+  InputFormat id = InputFormat::kChallenge;
   /// Another tool's name for it. Empty for the forms that write_graph writes.
   std::string_view name;
-  /// What GraphFile::format says.
-  Format format = Format::kJson;
-  /// Whether the line is a sign of this form.
-  bool (*starts)(const Opening&) = nullptr;
+  /// Whether the line has syntax that is this form's alone. The first such line decides.
+  bool (*has_sign)(const Opening&) = nullptr;
+  /// Whether the form could start at the line. It is asked only of a text with no sign in it.
+  bool (*may_start)(const Opening&) = nullptr;
   /// Reads the text from that line on, and ends by building the draft.
   void (*read)(Draft&, std::string_view body) = nullptr;
   /// Whether `read` looks at the lines above too, which are otherwise taken for a title.
   bool reads_preamble = false;
-  /// Whether text that is no graph at all could pass for it.
-  bool is_loose = false;
 };
 
 #define REMAT_FORMAT(describe) [[nodiscard]] TextFormat describe();
 #include "text/read/formats.inc"
 #undef REMAT_FORMAT
+
+struct Detection {
+  TextFormat format;
+  /// The text from the line that showed the format, or all of it if none did.
+  std::string_view body;
+  /// The first line with fields above that one.
+  std::string_view title;
+  bool by_sign = false;
+};
+
+/// With a `wanted` form, finds only where that starts.
+[[nodiscard]] Detection detect_format(std::string_view text, std::optional<InputFormat> wanted = {});
+/// Whether one line outside a code fence belongs to the graph.
+[[nodiscard]] bool is_graph_line(std::string_view text);
 
 /// Whether the line is meant as an operator of the challenge format, be it a valid one or not.
 [[nodiscard]] bool resembles_challenge_operator(const Line& line);

@@ -1,10 +1,10 @@
 // The forms of a graph, one file and one line each. For each line of a text, they are tried in this order.
-REMAT_FORMAT(edge_list_format)
 REMAT_FORMAT(challenge_format)
 REMAT_FORMAT(node_link_format)
 REMAT_FORMAT(mxnet_format)
 REMAT_FORMAT(json_format)
 REMAT_FORMAT(mermaid_format)
 REMAT_FORMAT(dot_format)
-REMAT_FORMAT(listing_format)
 REMAT_FORMAT(named_format)
+REMAT_FORMAT(listing_format)
+REMAT_FORMAT(edge_list_format)

@@ -1,14 +1,13 @@
-#include <limits>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 
 #include "text/read/characters.hpp"
 #include "text/read/formats.hpp"
-#include "text/read/json.hpp"
+#include "text/read/json_settings.hpp"
 #include "text/read/labels.hpp"
 #include "text/read/names.hpp"
+#include "text/read/tokens.hpp"
 
 namespace remat::text {
 namespace {
@@ -24,19 +23,6 @@ bool is_ignored(const JsonValue& member) {
   return member.key == "metadata" || member.key == "$schema";
 }
 
-/// Ignores what key_of ignores. `key` is in lower case, without separators.
-bool has_key(const JsonValue& member, std::string_view key) {
-  std::string folded = lower(member.key);
-  std::erase_if(folded, [](char c) { return is_one_of(c, " \t-_"); });
-  return folded == key;
-}
-
-/// The items of an array, or else the value itself.
-std::span<const JsonValue> items_of(const JsonValue& value) {
-  if (value.kind == Kind::kArray) return value.items;
-  return {&value, 1};
-}
-
 class JsonGraphReader {
  public:
   explicit JsonGraphReader(Draft& draft)
@@ -46,15 +32,12 @@ class JsonGraphReader {
     const JsonValue root =
         read_json(source_, text, is_operator_list, [&](const JsonValue& item) { read_operator(item); });
     check_version(root);
-    draft_.note_keys_used();
     if (source_.stopped()) return;
     if (root.find("steps") != nullptr) fail(root.place, "this is a plan, not a graph");
     for (const JsonValue& member : root.items) source_.attempt([&] { read_setting(member); });
     operators_.move_to(draft_);
     const Graph* graph = draft_.build();
-    if (graph == nullptr) return;
-    if (output_id_ != nullptr) set_output(*graph);
-    set_traits(*graph, root.place);
+    if (graph != nullptr && output_id_ != nullptr) set_output(*graph);
   }
 
  private:
@@ -67,30 +50,6 @@ class JsonGraphReader {
                output_id_->place);
   }
 
-  void set_traits(const Graph& graph, Place root) {
-    GraphTraits traits = graph.traits();
-    traits.resident = resident_;
-    traits.time_scale.unit = time_unit_;
-    std::optional<NameIndex> names;
-    for (const JsonValue& output : outputs_) {
-      const auto [target, result] = split_reference(output);
-      OpIndex op = NameIndex::kMissing;
-      if (target->kind == Kind::kString) op = (names ? *names : names.emplace(graph)).find(target->text);
-      if (op == NameIndex::kRepeated)
-        fail(output.place, "several operators are called " + cite(target->text));
-      if (const Number id = parse_number(target->scalar(), Quantity::kCount); op < 0 && id.error.empty())
-        op = graph.find_id(id.value).value_or(op);
-      if (op < 0) fail(output.place, "the output " + cite(target->text) + " is no operator's name or id");
-      if (result >= std::ssize(graph.results(op))) {
-        fail(output.place, "the last result of " + cite(graph.name(op)) + " is number " +
-                               std::to_string(graph.results(op).size() - 1) + ", so there is no result " +
-                               std::to_string(result));
-      }
-      traits.outputs.push_back({graph.id(op), result});
-    }
-    draft_.set_traits(traits, root);
-  }
-
   void read_setting(const JsonValue& member) {
     const Key key = key_of(member.key);
     if (is_ignored(member) || same_ignoring_case(member.key, "version") || member.kind == Kind::kNull) return;
@@ -99,20 +58,18 @@ class JsonGraphReader {
     } else if (key == Key::kOutput && member.kind == Kind::kNumber) {
       output_id_ = &member;
     } else if (is_setting(key)) {
-      draft_.set(key, member.scalar(), member.place);
-    } else if (has_key(member, "outputs")) {
-      if (!outputs_.empty()) fail(member.place, cite(member.key) + " is given twice");
-      outputs_ = items_of(member);
-    } else if (has_key(member, "resident")) {
-      resident_ = source_.number(member.scalar(), Quantity::kSize, "resident", member.place);
-    } else if (has_key(member, "timeunit")) {
-      const std::optional<TimeUnit> unit = parse_time_unit(trim(member.scalar()));
-      if (!unit) fail(member.place, "time_unit is ns, us, ms or s, not " + cite(member.text));
-      time_unit_ = *unit;
+      read_json_setting(member, draft_);
+    } else if (is_spelt(member.key, "weights")) {
+      for (const JsonValue& size : items_of(member))
+        draft_.traits().weights.push_back(
+            source_.number(size.scalar(), Quantity::kSize, "a weight's size", size.place));
+    } else if (is_spelt(member.key, "upperbound") && member.kind == Kind::kBoolean) {
+      draft_.traits().upper_bound = member.text == "true";
     } else {
-      fail(member.place, "unknown key " + cite(member.key) +
-                             "; a graph has version, operators, budget, output, outputs, resident, rule, "
-                             "require, time_unit and metadata");
+      fail(member.place,
+           "unknown key " + cite(member.key) +
+               "; a graph has version, operators, budget, output, outputs, resident, weights, rule, "
+               "require, time_unit, memory_unit, upper_bound and metadata");
     }
   }
 
@@ -120,11 +77,13 @@ class JsonGraphReader {
     if (object.kind != Kind::kObject) fail(object.place, "expected an operator, which is an object");
     const JsonValue* name = object.find("name");
     Operator& op = operators_.add(name == nullptr ? "" : name->text, object.place);
+    op.output_mem = op.time_cost = kUnset;
     std::uint32_t seen = 0;
     const auto bit = [](Key key) { return 1U << static_cast<unsigned>(key); };
     for (const JsonValue& member : object.items) {
       const Key key = draft_.key_of(member.key);
       if (is_ignored(member) || (key == Key::kUnknown && key_of(member.key) != key)) continue;
+      if (key != key_of(member.key)) draft_.figures().note_key(member.key);
       if (key < Key::kId) {
         read_result_part(op, member);
         continue;
@@ -135,18 +94,15 @@ class JsonGraphReader {
       for (const JsonValue& item : is_list(key) ? items_of(member) : std::span(&member, 1))
         set(op, key, item);
     }
-    if (const bool has_size = (seen & bit(Key::kOutputMem)) != 0; has_size != op.results.empty()) {
-      fail(object.place, has_size ? "this operator has both output_mem and results; give one"
-                                  : "this operator has no output_mem or results");
-    }
-    if ((seen & bit(Key::kTimeCost)) == 0) fail(object.place, "this operator has no time_cost");
+    if (op.output_mem != kUnset && !op.results.empty())
+      fail(object.place, "this operator has both output_mem and results; give one");
     if (name == nullptr) op.name = std::to_string(op.id);
   }
 
   /// The parts of an operator that only JSON has.
   void read_result_part(Operator& op, const JsonValue& member) {
     const auto is = [&](std::string_view key, bool unset) {
-      if (!has_key(member, key)) return false;
+      if (!is_spelt(member.key, key)) return false;
       if (!unset) fail(member.place, cite(member.key) + " is given twice");
       return true;
     };
@@ -160,29 +116,22 @@ class JsonGraphReader {
     } else if (is("shapes", op.shapes.empty())) {
       for (const JsonValue& shape : items)
         op.shapes.push_back(shape.kind == Kind::kNull ? "" : shape.scalar());
+    } else if (is("weights", op.weights.empty())) {
+      for (const JsonValue& weight : items)
+        op.weights.push_back(source_.index(weight.scalar(), "weight", weight.place));
     } else if (is("scope", op.scope.empty())) {
       if (member.kind != Kind::kNull) op.scope = member.scalar();
     } else {
+      draft_.figures().offer(member.key, member.text, member.place);
       fail(member.place, "unknown key " + cite(member.key) +
                              "; an operator has id, name, inputs, run_mem, output_mem or results, time_cost, "
-                             "marks such as once, scope, shapes and metadata");
+                             "marks such as once, weights, scope, shapes and metadata");
     }
-  }
-
-  /// The operator of a reference, and which of its results.
-  std::pair<const JsonValue*, std::int32_t> split_reference(const JsonValue& reference) {
-    if (reference.kind != Kind::kArray) return {&reference, 0};
-    if (reference.items.size() != 2) fail(reference.place, "a reference to a result is [operator, number]");
-    const JsonValue& number = reference.items[1];
-    const std::int64_t result = source_.number(number.scalar(), Quantity::kCount, "result", number.place);
-    if (result > std::numeric_limits<std::int32_t>::max())
-      fail(number.place, "no operator has so many results");
-    return {reference.items.data(), static_cast<std::int32_t>(result)};
   }
 
   void set(Operator& op, Key key, const JsonValue& value) {
     if (!is_reference(key)) return set_part(op, key, value.scalar(), value.place, source_, by_id_);
-    const auto [target, result] = split_reference(value);
+    const auto [target, result] = split_reference(value, source_);
     // A number is an id and a string is a name.
     const OpId id = (target->kind == Kind::kString ? by_name_ : by_id_)(target->scalar(), target->place);
     if (key == Key::kInputs) {
@@ -203,16 +152,18 @@ class JsonGraphReader {
     return source_.number(word, Quantity::kCount, "input id", place);
   };
   const JsonValue* output_id_ = nullptr;
-  std::span<const JsonValue> outputs_;
-  Bytes resident_ = 0;
-  TimeUnit time_unit_ = TimeUnit::kNone;
 };
 
 }  // namespace
 
 TextFormat json_format() {
-  return {.format = Format::kJson,
-          .starts = [](const Opening& opening) { return starts_json(opening.sample); },
+  return {.id = InputFormat::kJson,
+          .has_sign =
+              [](const Opening& opening) {
+                // A list of pairs is JSON too, and no graph.
+                Tokens tokens(opening.body, Tokens::Language::kDot);
+                return starts_json(opening.body) || (tokens.accept("[") && tokens.accept("["));
+              },
           .read = [](Draft& draft, std::string_view text) { JsonGraphReader(draft).read(text); }};
 }
 

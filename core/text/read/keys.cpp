@@ -11,7 +11,7 @@
 namespace remat::text {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Key>, 19> kKeys{{
+constexpr std::array<std::pair<std::string_view, Key>, 23> kKeys{{
     {"id", Key::kId},
     {"name", Key::kName},
     {"inputs", Key::kInputs},
@@ -24,6 +24,10 @@ constexpr std::array<std::pair<std::string_view, Key>, 19> kKeys{{
     {"outputname", Key::kOutput},
     {"rule", Key::kRule},
     {"require", Key::kRequire},
+    {"memoryunit", Key::kMemoryUnit},
+    {"timeunit", Key::kTimeUnit},
+    {"resident", Key::kResident},
+    {"outputs", Key::kOutputs},
     {"input", Key::kInputs},
     {"once", Key::kOnce},
     {"inplace", Key::kInplace},
@@ -58,7 +62,7 @@ class AttributeSplitter {
   bool skip_separators() {
     for (; !rest_.empty() && separates(rest_.front()); rest_.remove_prefix(1)) {
       if (rest_.front() == ',' && delimiter_ != ',' && !attributes_.empty() &&
-          is_list(attributes_.back().key)) {
+          (is_list(attributes_.back().key) || attributes_.back().key == Key::kOutputs)) {
         value_expected_ = true;
       }
     }
@@ -129,6 +133,12 @@ Key key_of(std::string_view word) {
     if (spelling == std::string_view(folded.data(), size)) return key;
   }
   return Key::kUnknown;
+}
+
+bool is_spelt(std::string_view key, std::string_view folded) {
+  std::string bare = lower(key);
+  std::erase_if(bare, [](char c) { return is_one_of(c, " \t-_"); });
+  return bare == folded;
 }
 
 Key leading_key(std::string_view text) {

@@ -19,6 +19,10 @@ enum class Key : std::uint8_t {
   kOutput,
   kRule,
   kRequire,
+  kMemoryUnit,
+  kTimeUnit,
+  kResident,
+  kOutputs,
   // Parts of an operator.
   kId,
   kName,
@@ -39,7 +43,7 @@ enum class Key : std::uint8_t {
 [[nodiscard]] Key key_of(std::string_view word);
 
 constexpr bool is_setting(Key key) {
-  return key >= Key::kBudget && key <= Key::kRequire;
+  return key >= Key::kBudget && key <= Key::kOutputs;
 }
 constexpr bool is_mark(Key key) {
   return key >= Key::kOnce;
@@ -53,6 +57,9 @@ constexpr bool is_list(Key key) {
 constexpr bool is_reference(Key key) {
   return is_list(key) || key == Key::kInplace || key == Key::kIdentity;
 }
+
+/// Whether a key is in lower case what `folded` is, apart from spaces, hyphens and underscores.
+[[nodiscard]] bool is_spelt(std::string_view key, std::string_view folded);
 
 /// `key=value`, `key: value` or a bare flag.
 struct Attribute {

@@ -241,7 +241,8 @@ class ListingReader {
 };
 
 bool declares_node(const Opening& opening) {
-  Tokens tokens(opening.sample.substr(0, opening.line.text.size() + 1), Tokens::Language::kCpp);
+  std::string_view rest = opening.body;
+  Tokens tokens(take_line(rest), Tokens::Language::kCpp);
   for (bool typed = false; !tokens.at(Token::Kind::kEnd);) {
     const Token token = tokens.take();
     if (token.kind == Token::Kind::kWord && accept_node_start(tokens, typed)) return true;
@@ -253,8 +254,8 @@ bool declares_node(const Opening& opening) {
 }  // namespace
 
 TextFormat listing_format() {
-  return {.format = Format::kListing,
-          .starts = declares_node,
+  return {.id = InputFormat::kListing,
+          .has_sign = declares_node,
           .read = [](Draft& draft, std::string_view /*body*/) { ListingReader(draft).read(); },
           .reads_preamble = true};
 }

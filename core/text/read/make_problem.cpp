@@ -5,6 +5,7 @@
 #include "remat/read.hpp"
 #include "text/read/budget_scale.hpp"
 #include "text/read/characters.hpp"
+#include "text/read/missing_figures.hpp"
 #include "text/read/names.hpp"
 #include "text/read/numbers.hpp"
 
@@ -154,11 +155,7 @@ class ProblemMaker {
         op.once = true;
         used[i] = true;
       }
-      if (overrides_.unit_sizes) {
-        op.run_mem = 0;
-        op.output_mem = 1;
-        std::ranges::fill(op.results, 1);
-      }
+      if (overrides_.unit_sizes) text::count_slots(op);
       builder.add(op);
     }
     for (std::size_t i = 0; i < patterns.size(); ++i) {
@@ -166,7 +163,7 @@ class ProblemMaker {
         report(Severity::kWarning, "the once pattern " + cite(patterns[i]) + " matches no operator's name");
     }
     GraphTraits traits = file_.graph.traits();
-    if (overrides_.unit_sizes) traits.resident = 0;
+    if (overrides_.unit_sizes) text::count_slots(traits);
     return builder.build(traits);
   }
 
@@ -177,13 +174,20 @@ class ProblemMaker {
       const Bytes whole = file_order_peak(file_.graph.counting_marks(false), file_.rule);
       return text::parse_number(*file_.budget_share, text::Quantity::kBudget, whole).value;
     }
-    const std::string& written = *overrides_.budget;
     const Problem& problem = setup_.problem;
+    const bool in_slots = problem.graph.counts_slots();
+    // A figure that was shown as `4 slots` can be typed back.
+    const std::string& given = *overrides_.budget;
+    const std::string written = in_slots ? given.substr(0, text::lower(given).find("slot")) : given;
     const auto [fixed, whole] = text::budget_scale(written, problem.graph, problem.rule);
     const text::Number budget = text::parse_number(written, text::Quantity::kBudget, whole);
-    const std::string subject = "the budget " + cite(written) + " ";
-    if (!budget.error.empty())
-      report(Severity::kError, subject + budget.error + " (examples: 42467328, 40.5MiB, 2GB, 50%)");
+    const std::string subject = "the budget " + cite(given) + " ";
+    if (in_slots && text::names_bytes(written)) {
+      report(Severity::kError, subject + std::string(text::kNoBytesInSlots));
+    } else if (!budget.error.empty())
+      report(Severity::kError,
+             subject + budget.error +
+                 (in_slots ? " (examples: 4, 50%)" : " (examples: 42467328, 40.5MiB, 2GB, 50%)"));
     if (!budget.warning.empty()) report(Severity::kWarning, subject + budget.warning);
     return std::min(fixed + budget.value, kMaxValue);
   }

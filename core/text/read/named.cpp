@@ -63,11 +63,24 @@ void read_named(Draft& draft, std::string_view /*body*/) {
                      [&] { operators.move_to(draft); }});
 }
 
+/// `node`, a name and three numbers.
+bool has_node(const Opening& opening) {
+  Line words;
+  split_fields(opening.line.text, opening.line.delimiter == '\t' ? ' ' : opening.line.delimiter, words);
+  join_units(words, 2);
+  return words.fields.size() >= kFixedFields && starts_with_node(words) &&
+         std::all_of(words.fields.begin() + 2, words.fields.begin() + kFixedFields, looks_numeric);
+}
+
 }  // namespace
 
 TextFormat named_format() {
-  return {.format = Format::kNamed,
-          .starts = [](const Opening& opening) { return resembles_named_operator(opening.line); },
+  return {.id = InputFormat::kNamed,
+          .has_sign = has_node,
+          .may_start =
+              [](const Opening& opening) {
+                return opening.line.fields.size() > 3 && resembles_named_operator(opening.line);
+              },
           .read = read_named,
           .reads_preamble = true};
 }

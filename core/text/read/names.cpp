@@ -7,6 +7,7 @@
 
 #include "graph/random.hpp"
 #include "text/read/characters.hpp"
+#include "text/read/typography.hpp"
 
 namespace remat::text {
 namespace {
@@ -57,6 +58,24 @@ std::pair<std::size_t, std::uint16_t> NameIndex::slot_of(const Table& table, std
 std::int32_t NameIndex::look_up(const Table& table, std::string_view name, bool any_case) const {
   const Slot& slot = table[slot_of(table, name, any_case).first];
   return slot.repeated ? kRepeated : slot.position;
+}
+
+std::string_view without_primes(std::string_view word) {
+  const std::size_t counted = word.find_last_not_of("0123456789") + 1;
+  std::string_view stem = word.substr(0, counted);
+  for (std::size_t size = 0; std::exchange(size, stem.size()) != stem.size();) {
+    for (const std::string_view prime : {"'", "*", "′", "″", "‴"}) {
+      if (stem.ends_with(prime)) stem.remove_suffix(prime.size());
+    }
+  }
+  return stem.size() == counted || (stem.empty() && word.starts_with('*')) ? word : stem;
+}
+
+std::vector<std::string> plain_names(const Graph& graph) {
+  std::vector<std::string> names;
+  names.reserve(graph.size());
+  for (OpIndex op = 0; op < graph.size(); ++op) simplify_typography(names.emplace_back(graph.name(op)));
+  return names;
 }
 
 std::optional<OpIndex> find_written_id(const Graph& graph, std::string_view word) {

@@ -46,6 +46,12 @@ class NameIndex {
   Table any_case_;
 };
 
+/// Without the marks of a recomputation: `C'`, `C″`, `C′4` or `C*`.
+[[nodiscard]] std::string_view without_primes(std::string_view word);
+
+/// The operators' names with their typography simplified, as that of a text being read is.
+[[nodiscard]] std::vector<std::string> plain_names(const Graph& graph);
+
 /// The operator with the id that `word` spells in plain digits.
 [[nodiscard]] std::optional<OpIndex> find_written_id(const Graph& graph, std::string_view word);
 

@@ -233,6 +233,11 @@ bool is_percentage(std::string_view text) {
   return normalise(text).ends_with('%');
 }
 
+bool names_bytes(std::string_view text) {
+  const std::string plain = normalise(text);
+  return !plain.starts_with("0x") && is_size_unit(trim(plain.substr(plain.find_last_of("0123456789.") + 1)));
+}
+
 bool is_size_unit(std::string_view word) {
   return find_unit(lower(word)).has_value();
 }

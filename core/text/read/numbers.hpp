@@ -46,6 +46,8 @@ struct Fraction {
 [[nodiscard]] Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark);
 
 [[nodiscard]] bool is_percentage(std::string_view text);
+/// Whether the text ends in a unit of bytes, as `4 MiB` does.
+[[nodiscard]] bool names_bytes(std::string_view text);
 [[nodiscard]] bool is_size_unit(std::string_view word);
 /// Whether the text starts as a number does, be it a valid one or not.
 [[nodiscard]] bool looks_numeric(std::string_view text);

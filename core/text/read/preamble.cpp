@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "text/read/characters.hpp"
+#include "text/read/formats.hpp"
 
 namespace remat::text {
 namespace {
@@ -108,7 +109,8 @@ bool check_headings(const Line& line) {
 void read_other(const Line& line, const Graph& graph, bool has_header, Draft& draft) {
   const auto& fields = line.fields;
   const Key key = key_of(unquote(fields[0]));
-  if (fields.size() == 2 && is_setting(key) && (key != Key::kOutput || names_operator(graph, fields[1]))) {
+  if (fields.size() == 2 && is_setting(key) && key <= Key::kRequire &&
+      (key != Key::kOutput || names_operator(graph, fields[1]))) {
     draft.set(key, unquote(fields[1]), place_of(fields[1]));
     return;
   }
@@ -166,8 +168,7 @@ void read_lines(Draft& draft, const LineFormat& format) {
   if (!in_body || preamble.size() > kMaxPreambleLines) {
     const auto stray = std::find_if_not(preamble.begin(), preamble.end(), resembles_header);
     fail(stray == preamble.end() ? place_of(trim(source.text())) : place_of(stray->text),
-         "expected operators, one to a line as 'id name input-count inputs... run_mem output_mem time_cost', "
-         "or a Node listing, 'node' lines, JSON, DOT, Mermaid, a list of edges or an ONNX model");
+         std::string(kNoGraph));
   }
   if (format.finish) format.finish();
   if (const Graph* graph = draft.build()) read_preamble(preamble, *graph, draft);

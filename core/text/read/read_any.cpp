@@ -5,12 +5,26 @@
 
 namespace remat {
 
+namespace {
+
+GraphFile read_onnx(std::string_view bytes, const ReadOptions& options) {
+  GraphFile file = onnx::read_model(bytes, options);
+  if (options.unit_sizes && file.graph.size() > 0)
+    file.graph = make_problem(file, {.unit_sizes = true}).problem.graph;
+  return file;
+}
+
+}  // namespace
+
 GraphFile read_graph(std::string_view bytes, const ReadOptions& options) {
-  if (onnx::starts_model(bytes)) return onnx::read_model(bytes, options);
-  GraphFile file = text::read_graph(bytes, text::Limits{}, options);
-  if (!has_errors(file.diagnostics)) return file;
+  const std::optional<InputFormat> wanted = options.input_format;
+  if (wanted && wanted != InputFormat::kOnnx) return text::read_graph(bytes, text::Limits{}, options);
+  if (onnx::starts_model(bytes)) return read_onnx(bytes, options);
+  GraphFile file = wanted ? GraphFile{} : text::read_graph(bytes, text::Limits{}, options);
+  if (file.graph.size() > 0) return file;
   const std::string model = text::packed_model(bytes);
-  return model.empty() ? file : onnx::read_model(model, options);
+  if (!model.empty()) return read_onnx(model, options);
+  return wanted ? read_onnx(bytes, options) : file;
 }
 
 GraphFile read_graph(std::string_view bytes) {

@@ -21,7 +21,7 @@ constexpr std::string_view kFromPyTorch =
     "remat.torch.capture";
 constexpr std::string_view kFromTensorFlow = ", which is not read; convert the model to ONNX with tf2onnx";
 constexpr std::string_view kFromXla =
-    ", which is not read; export the model to ONNX, or have XLA dump DOT with --xla_dump_hlo_as_dot";
+    ", which is not read; export the model to ONNX, since XLA's own dumps as DOT have no sizes";
 constexpr std::string_view kFromNetworkX =
     ", which is not read; load it with NetworkX and save networkx.node_link_data(G) as JSON";
 
@@ -56,7 +56,9 @@ constexpr Signature kFiles[] = {
     {"\0\0\0\0{"sv, "a safetensors file", kWeightsOnly, 4},
     {"GGUF\3\0"sv, "a GGUF file", kWeightsOnly},
     {"\x80\2\x8A\x0A\x6C\xFC", "a pickled PyTorch file", kFromPyTorch},
-    {"TFL3\0"sv, "a TensorFlow Lite model", kFromTensorFlow, 4},
+    {"TFL3", "a TensorFlow Lite model", kFromTensorFlow, 4},
+    {"\0ORTM"sv, "a model in ONNX Runtime's own format (.ort)",
+     ", which is not read; give the .onnx file that it was made from", 3},
     {"\x89HDF", "an HDF5 file, such as a Keras model", kFromTensorFlow},
 };
 
@@ -72,6 +74,7 @@ constexpr Signature kTexts[] = {
     {"ir_version:", "an ONNX model as text", ", which is not read; save it in binary with onnx.save"},
     {"node {", "a TensorFlow graph as text", kFromTensorFlow},
     {"layer {", "a Caffe model", ", which is not read; convert it to ONNX"},
+    {"# remat ops ", "a plan", ", not a graph"},
     {"sequenceDiagram", "a Mermaid sequence diagram", ", and only flowcharts are read"},
     {"stateDiagram", "a Mermaid state diagram", ", and only flowcharts are read"},
     {"classDiagram", "a Mermaid class diagram", ", and only flowcharts are read"},
@@ -89,8 +92,16 @@ bool has(std::string_view text, std::string_view part) {
 
 std::string refuse_bytes(std::string_view bytes) {
   constexpr std::size_t kFirstEntry = 512;
-  if (bytes.starts_with("PK") && has(bytes.substr(0, kFirstEntry), "/data.pkl"))
-    return refusal("a pickled PyTorch file", kFromPyTorch);
+  const std::string_view entries = bytes.starts_with("PK\3\4") ? bytes.substr(0, kFirstEntry) : "";
+  if (has(entries, "/data.pkl")) return refusal("a pickled PyTorch file", kFromPyTorch);
+  for (const char* entry : {"archive_format", "/data/weights/", "/data/constants/", "/data/sample_inputs/",
+                            "/data/aotinductor/", "serialized_exported_program"}) {
+    if (has(entries, entry)) {
+      return refusal(
+          "a program saved by torch.export (.pt2)",
+          ", which is not read; give the model to remat.torch.capture, or export it with torch.onnx.export");
+    }
+  }
   for (const auto& [magic, name, advice, offset] : kFiles) {
     const std::string_view place = offset == 0 ? trim(bytes) : bytes.substr(std::min(offset, bytes.size()));
     if (same_ignoring_case(place.substr(0, magic.size()), magic)) return refusal(name, advice);
@@ -123,7 +134,7 @@ std::string refuse_text(std::string_view text) {
       has(sample, " id ") && has(sample, "]")) {
     return refusal("GML", kFromNetworkX);
   }
-  for (std::string_view rest = sample; !rest.empty() && !has(sample, "digraph");) {
+  for (std::string_view rest = sample; !rest.empty();) {
     const std::string_view line = trim(take_line(rest));
     for (const Signature& kind : kTexts) {
       if (line.starts_with(kind.magic)) return refusal(kind.name, kind.advice);

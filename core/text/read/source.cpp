@@ -77,6 +77,12 @@ std::int64_t Source::number(std::string_view text, Quantity quantity, std::strin
   return number.value;
 }
 
+std::int32_t Source::index(std::string_view text, std::string_view what, Place place) {
+  const std::int64_t value = number(text, Quantity::kCount, what, place);
+  if (!std::in_range<std::int32_t>(value)) fail(place, "no graph has so many " + std::string(what) + "s");
+  return static_cast<std::int32_t>(value);
+}
+
 Diagnostic Source::locate(Place place, std::string_view message) {
   Diagnostic diagnostic{.message = printable(message, kMaxMessageLength)};
   if (place == nullptr) return diagnostic;

@@ -67,6 +67,9 @@ class Source {
     return number(field, quantity, what, place_of(field));
   }
 
+  /// The number of a result or a weight.
+  std::int32_t index(std::string_view text, std::string_view what, Place place);
+
   [[nodiscard]] TimeReader& times() { return times_; }
   [[nodiscard]] DeviceReader& devices() { return devices_; }
 

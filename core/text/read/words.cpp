@@ -8,7 +8,11 @@ namespace remat {
 namespace {
 
 // Each in the order of its enumeration.
-constexpr std::array<std::string_view, 5> kFormats{"challenge", "listing", "named", "json", "dot"};
+constexpr std::array<std::string_view, 10> kInputFormats{
+    "challenge", "listing", "named", "json", "dot", "node-link", "mxnet", "mermaid", "edge-list", "onnx"};
+constexpr std::span<const std::string_view> kFormats = std::span(kInputFormats).first(5);
+constexpr std::array<std::string_view, 2> kMemoryUnits{"bytes", "slots"};
+constexpr std::array<std::string_view, 2> kSizePlaces{"nodes", "edges"};
 constexpr std::array<std::string_view, 2> kRules{"additive", "overlap"};
 constexpr std::array<std::string_view, 2> kRequires{"output", "all"};
 constexpr std::array<std::string_view, 5> kTimeUnits{"", "ns", "us", "ms", "s"};
@@ -38,6 +42,21 @@ std::string_view to_string(Require require) {
 }
 std::string_view to_string(TimeUnit unit) {
   return kTimeUnits[static_cast<std::size_t>(unit)];
+}
+std::string_view to_string(InputFormat format) {
+  return kInputFormats[static_cast<std::size_t>(format)];
+}
+std::string_view to_string(MemoryUnit unit) {
+  return kMemoryUnits[static_cast<std::size_t>(unit)];
+}
+std::optional<InputFormat> parse_input_format(std::string_view word) {
+  return parse_word<InputFormat>(kInputFormats, word);
+}
+std::optional<MemoryUnit> parse_memory_unit(std::string_view word) {
+  return parse_word<MemoryUnit>(kMemoryUnits, word);
+}
+std::optional<SizesFrom> parse_sizes_from(std::string_view word) {
+  return parse_word<SizesFrom>(kSizePlaces, word);
 }
 std::optional<Format> parse_format(std::string_view word) {
   return parse_word<Format>(kFormats, word);

@@ -57,8 +57,7 @@ class BreakdownText {
  private:
   [[nodiscard]] std::string size(Bytes bytes) const {
     if (bytes == 0) return "-";
-    const Bytes amount = std::abs(bytes);
-    return (bytes < 0 ? "-" : "") + (options_.unit_sizes ? grouped(amount) : rounded_bytes(amount));
+    return (bytes < 0 ? "-" : "") + MemoryText(facts_.graph, options_).rounded(std::abs(bytes));
   }
 
   [[nodiscard]] TableRow cells(const BreakdownRow& row, std::string name) const {

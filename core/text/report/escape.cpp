@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "text/read/characters.hpp"
+#include "text/read/typography.hpp"
 
 namespace remat::report {
 namespace {
@@ -60,6 +61,12 @@ std::string printable(std::string_view text) {
       text, "", [](Character c) { return c.code <= 0xff ? "\\x" + hex(c.code, 2) : "\\u" + hex(c.code, 4); });
 }
 
+std::string quoted_name(std::string_view text) {
+  std::string quoted = json_string(text);
+  for (std::size_t at = 0; (at = quoted.find("(id", at)) != text::kNowhere;) quoted.replace(at, 1, "\\u0028");
+  return quoted;
+}
+
 std::string json_string(std::string_view text) {
   // Without `<`, the JSON can also stand inside a script element.
   return '"' +
@@ -80,7 +87,11 @@ std::string csv_field(std::string_view text) {
     field.append(letter == '"' ? 2 : 1, letter);
     starts_cell = letter == ';' || (starts_cell && (letter == ' ' || letter == '"'));
   }
-  const bool quoted = std::ranges::any_of(field, [](char c) { return text::is_one_of(c, ",;\" "); });
+  // Outside quotes, a reader may take a typographic comma or quote for a plain one.
+  std::string plain = field;
+  text::simplify_typography(plain);
+  const bool quoted =
+      plain != field || std::ranges::any_of(field, [](char c) { return text::is_one_of(c, ",;\" "); });
   return quoted ? '"' + field + '"' : field;
 }
 

@@ -19,4 +19,7 @@ namespace remat::report {
 /// The inside of a quoted Graphviz label.
 [[nodiscard]] std::string dot_label(std::string_view text);
 
+/// In double quotes, and with nothing that looks like the `(id 7)` after a name in a report.
+[[nodiscard]] std::string quoted_name(std::string_view text);
+
 }  // namespace remat::report

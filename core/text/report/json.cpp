@@ -29,6 +29,11 @@ void write_reference(JsonWriter& json, const Graph& graph, ResultRef result, Jso
   }
 }
 
+void write_memory_meaning(JsonWriter& json, const Graph& graph) {
+  if (graph.counts_slots()) json.member("memory_unit", to_string(MemoryUnit::kSlots));
+  if (graph.traits().upper_bound) json.member("upper_bound", true);
+}
+
 void write_ids(JsonWriter& json, const Graph& graph, std::span<const OpIndex> ops) {
   json.array();
   for (const OpIndex op : ops) json.value(graph.id(op));
@@ -49,6 +54,7 @@ JsonReport::JsonReport(JsonWriter& json, std::string_view kind, const Problem& p
   if (graph_.resident() > 0) json_.member("resident", graph_.resident());
   if (const TimeUnit unit = graph_.time_scale().unit; unit != TimeUnit::kNone)
     json_.member("time_unit", to_string(unit));
+  write_memory_meaning(json_, graph_);
 }
 
 void JsonReport::add_totals(const PlanFacts& facts) {

@@ -79,6 +79,7 @@ void write_json(Writer& out, const PartitionProblem& problem, const Partition& p
       .member("recompute", problem.recompute);
   if (const TimeUnit unit = graph.time_scale().unit; unit != TimeUnit::kNone)
     json.member("time_unit", to_string(unit));
+  write_memory_meaning(json, graph);
   json.member("status", status_word(partition.status));
   if (stopped) json.member("stopped", true);
   if (partition.too_large) json.member("too_large", graph.id(*partition.too_large));
@@ -130,13 +131,14 @@ Writer& line(Writer& out, std::string_view label) {
 void write_stage_table(Writer& out, const PartitionProblem& problem, const Partition& partition) {
   const auto if_budget = [&](std::string text) { return problem.stage_budget ? std::move(text) : ""; };
   const TimeScale scale = problem.graph.time_scale();
+  const MemoryText memory(problem.graph);
   std::vector<TableRow> rows{{"Stage", "Operators", "Compute", if_budget("Recompute"), "Received", "Sent",
                               if_budget("Peak"), "Cost", ""}};
   for (const PipelineStage& stage : partition.stages) {
     rows.push_back({std::to_string(rows.size()), grouped(std::ssize(stage.ops)),
                     duration(stage.compute, scale), if_budget(duration(stage.recompute, scale)),
-                    rounded_bytes(stage.received), rounded_bytes(stage.sent),
-                    if_budget(rounded_bytes(stage.peak)), cost_text(stage.cost, problem.graph),
+                    memory.rounded(stage.received), memory.rounded(stage.sent),
+                    if_budget(memory.rounded(stage.peak)), cost_text(stage.cost, problem.graph),
                     stage.cost == partition.bottleneck ? "bottleneck" : ""});
   }
   write_table(out, rows);
@@ -178,12 +180,14 @@ void write_totals(Writer& out, const PartitionProblem& problem, const Partition&
   line(out, "Stages") << grouped(std::ssize(partition.stages)) << " of " << grouped(problem.stages)
                       << " used\n";
   line(out, "Transfers") << (problem.bandwidth
-                                 ? readable(*problem.bandwidth) + " B per " + unit_name(problem.graph)
+                                 ? readable(*problem.bandwidth) +
+                                       (problem.graph.counts_slots() ? " slots per " : " B per ") +
+                                       unit_name(problem.graph)
                                  : "free")
                          << '\n';
   if (problem.stage_budget) {
-    line(out, "Budget") << exact_bytes(*problem.stage_budget) << " for each stage, by the "
-                        << to_string(problem.rule) << " rule\n";
+    line(out, "Budget") << MemoryText(problem.graph).exact(*problem.stage_budget)
+                        << " for each stage, by the " << to_string(problem.rule) << " rule\n";
   }
 }
 
@@ -197,12 +201,12 @@ void write_curve(Writer& out, const PartitionProblem& problem, const Partition& 
 void write_no_partition(Writer& out, const PartitionProblem& problem, const Partition& partition) {
   out << (partition.status == Status::kInfeasible ? "No partition fits "
                                                   : "No partition was found that fits ")
-      << exact_bytes(problem.stage_budget.value_or(0)) << " in at most " << counted(problem.stages, "stage")
-      << ".\n";
+      << MemoryText(problem.graph).exact(problem.stage_budget.value_or(0)) << " in at most "
+      << counted(problem.stages, "stage") << ".\n";
   if (partition.too_large) {
     const OpIndex op = *partition.too_large;
     out << printable(problem.graph.name(op)) << " (id " << problem.graph.id(op) << ") alone needs "
-        << exact_bytes(stages::memory_alone(problem)[op]) << ".\n";
+        << MemoryText(problem.graph).exact(stages::memory_alone(problem)[op]) << ".\n";
   } else {
     out << "A larger stage budget or more stages may help.\n";
   }
@@ -218,6 +222,7 @@ void write_text(Writer& out, const PartitionProblem& problem, const Partition& p
   } else {
     write_no_partition(out, problem, partition);
   }
+  if (problem.graph.traits().upper_bound) out << "\nOf the sizes, " << kUpperBoundNote << ".\n";
   if (style.stopped) out << "\nThe search was stopped early.\n";
 }
 

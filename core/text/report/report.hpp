@@ -10,6 +10,7 @@
 #include "remat/breakdown.hpp"
 #include "remat/write.hpp"
 #include "text/report/json_writer.hpp"
+#include "text/report/memory.hpp"
 #include "text/report/times.hpp"
 #include "text/report/writer.hpp"
 
@@ -60,7 +61,11 @@ struct PlanFacts {
 [[nodiscard]] std::string repeat_mark(std::int32_t repeat);
 /// What follows an operator's name or id to name its result: `[1]`, or nothing if it has only one.
 [[nodiscard]] std::string result_mark(const Graph& graph, ResultIndex result);
-[[nodiscard]] std::string memory_text(Bytes amount, const WriteOptions& options);
+/// For a graph whose sizes are upper bounds, what to tell people of its figures.
+inline constexpr std::string_view kUpperBoundNote =
+    "some depend on data and count at their largest, so memory is an upper bound";
+/// The members that say what figures of memory mean, where they are not simply bytes.
+void write_memory_meaning(JsonWriter& json, const Graph& graph);
 
 [[nodiscard]] inline JsonNumber json_time(Time time, const Graph& graph) {
   return {exact_time(time, graph.time_scale())};
@@ -130,7 +135,6 @@ class TextReport {
  private:
   /// Begins a line, whose text and end the caller writes.
   Writer& line(std::string_view label);
-  [[nodiscard]] std::string memory(Bytes amount) const { return memory_text(amount, options_); }
   /// The operator's name, with its id when the name alone would not do.
   [[nodiscard]] std::string label(OpIndex op, std::int32_t repeat = 0) const;
   [[nodiscard]] std::string some_of(std::span<const OpIndex> ops) const;
@@ -146,7 +150,9 @@ class TextReport {
   Writer& out_;
   const PlanFacts& facts_;
   WriteOptions options_;
+  MemoryText memory_;
   std::vector<bool> needs_id_;
+  std::vector<bool> needs_quotes_;
 };
 
 void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points,

@@ -9,11 +9,11 @@
 namespace remat::report {
 namespace {
 
-TableRow sweep_row(const SweepPoint& point, Time best_time, TimeScale scale, const WriteOptions& options) {
+TableRow sweep_row(const SweepPoint& point, Time best_time, TimeScale scale, MemoryText memory) {
   const Solution& solution = point.solution;
   const std::string status(status_word(solution.status));
   const std::string budget = grouped(point.budget);
-  const std::string rounded = options.unit_sizes || point.budget < 1024 ? "" : rounded_bytes(point.budget);
+  const std::string rounded = memory.counts_slots() || point.budget < 1024 ? "" : rounded_bytes(point.budget);
   if (!solution.has_plan()) return {budget, rounded, "-", "-", "-", "-", status};
   return {budget,
           rounded,
@@ -28,16 +28,18 @@ TableRow sweep_row(const SweepPoint& point, Time best_time, TimeScale scale, con
 
 void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points,
                       const WriteOptions& options) {
+  const MemoryText memory(problem.graph, options);
   Time best_time = kMaxValue;
   for (const SweepPoint& point : points) {
     if (point.solution.has_plan()) best_time = std::min(best_time, point.solution.time);
   }
   std::vector<TableRow> rows = {{"Budget", "", "Time", "Slower", "Peak", "Gap", "Status"}};
   for (const SweepPoint& point : points)
-    rows.push_back(sweep_row(point, best_time, problem.graph.time_scale(), options));
+    rows.push_back(sweep_row(point, best_time, problem.graph.time_scale(), memory));
   write_table(out, rows);
-  out << "\nMemory is in " << (options.unit_sizes ? "slots" : "bytes") << ", by the "
-      << to_string(problem.rule) << " rule. Slower is against the fastest row.\n";
+  out << "\nMemory is in " << memory.unit() << ", by the " << to_string(problem.rule)
+      << " rule. Slower is against the fastest row.\n";
+  if (problem.graph.traits().upper_bound) out << "Of the sizes, " << kUpperBoundNote << ".\n";
 }
 
 void write_sweep_csv(Writer& out, TimeScale scale, std::span<const SweepPoint> points) {

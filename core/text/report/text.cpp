@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <array>
 
 #include "job/gap.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/names.hpp"
+#include "text/read/typography.hpp"
 #include "text/report/escape.hpp"
 #include "text/report/figures.hpp"
 #include "text/report/report.hpp"
@@ -21,26 +23,44 @@ constexpr RunIndex kLongestList = 150;
 constexpr RunIndex kLongestTimetable = 40;
 constexpr std::size_t kLongestName = 120;
 
-/// Whether the name could be taken for an id, a mark or several names.
+/// Whether the name could be taken for an id or for several names.
 bool is_confusing(std::string_view name) {
-  const auto separates = [](char c) { return text::is_one_of(c, " ,;'\"#{}[]()"); };
-  if (std::ranges::all_of(name, text::is_digit) || std::ranges::any_of(name, separates)) return true;
-  const auto has = [&](const char* mark) { return name.find(mark) != std::string_view::npos; };
-  return !std::ranges::all_of(name, text::is_ascii) && (has("′") || has("″") || has("‴") || has("…"));
+  const auto separates = [](char c) { return text::is_one_of(c, " ,;'#{}[]()"); };
+  return std::ranges::all_of(name.substr(name.starts_with('-') ? 1 : 0), text::is_digit) ||
+         std::ranges::any_of(name, separates);
+}
+
+/// Whether part of the name could be taken for the report's own marks, even with the id after it.
+bool needs_quotes(std::string_view written) {
+  const std::string name = printable(written);
+  std::string plain = name;
+  text::simplify_typography(plain);
+  const auto has = [&](const char* part) { return name.find(part) != text::kNowhere; };
+  const auto starts = [&](const char* part) { return name.starts_with(part); };
+  return plain != name || text::trim(name) != name ||
+         text::without_primes('a' + name).size() <= name.size() || has("\"") || has("(id") ||
+         std::ranges::any_of(std::array{"…", "...", "```", "~~~", "start=", "lane=", "(lane "}, starts);
 }
 
 }  // namespace
 
-std::string memory_text(Bytes amount, const WriteOptions& options) {
-  return options.unit_sizes ? counted(amount, "slot") : exact_bytes(amount);
-}
-
 TextReport::TextReport(Writer& out, const PlanFacts& facts, const WriteOptions& options)
-    : out_(out), facts_(facts), options_(options), needs_id_(facts.graph.size()) {
-  const text::NameIndex names(facts.graph);
+    : out_(out),
+      facts_(facts),
+      options_(options),
+      memory_(facts.graph, options),
+      needs_id_(facts.graph.size()),
+      needs_quotes_(facts.graph.size()) {
+  // These are what the reader of plans looks a name up in.
+  const std::vector<std::string> plain = text::plain_names(facts.graph);
+  const text::NameIndex names(std::vector<std::string_view>(plain.begin(), plain.end()));
+  const text::NameIndex identifiers(text::identifiers_of(facts.graph));
   for (OpIndex op = 0; op < facts.graph.size(); ++op) {
     const std::string_view name = facts.graph.name(op);
-    needs_id_[op] = is_confusing(name) || names.find_exact(name) != op;
+    const OpIndex identified = identifiers.find_exact(name);
+    needs_quotes_[op] = needs_quotes(name);
+    needs_id_[op] = needs_quotes_[op] || is_confusing(name) || names.find_exact(name) != op ||
+                    (identified >= 0 && identified != op);
   }
 }
 
@@ -50,7 +70,7 @@ Writer& TextReport::line(std::string_view label) {
 
 std::string TextReport::label(OpIndex op, std::int32_t repeat) const {
   const std::string_view name = facts_.graph.name(op);
-  std::string text = printable(name);
+  std::string text = needs_quotes_[op] ? quoted_name(name) : printable(name);
   if (options_.shorten && text.size() > kLongestName) text = printable(name.substr(0, kLongestName)) + "…";
   const bool needs_id = needs_id_[op] || text != name;
   text += repeat_mark(repeat);
@@ -122,8 +142,9 @@ void TextReport::add_time() {
 
 void TextReport::add_rule() {
   if (const Bytes resident = facts_.graph.resident(); resident > 0) {
-    line("Resident") << memory(resident) << ", counted from start to end\n";
+    line("Resident") << memory_.exact(resident) << ", counted from start to end\n";
   }
+  if (facts_.graph.traits().upper_bound) line("Sizes") << kUpperBoundNote << '\n';
   line("Rule") << (facts_.problem.rule == MemoryRule::kAdditive
                        ? "additive (a result counts from the start of its run)\n"
                        : "overlap (a result counts from the end of its run)\n");
@@ -134,10 +155,10 @@ void TextReport::add_plan() {
   add_order();
   if (has_breakdown(facts_)) write_breakdown_text(out_, facts_, options_);
   add_time();
-  line("Peak") << memory(facts_.replay.peak);
+  line("Peak") << (facts_.graph.traits().upper_bound ? "at most " : "") << memory_.exact(facts_.replay.peak);
   if (problem.budget < kMaxValue) {
     out_ << ", " << percent(facts_.replay.peak, problem.budget) << " of the budget\n";
-    line("Budget") << memory(problem.budget);
+    line("Budget") << memory_.exact(problem.budget);
   }
   out_ << '\n';
   add_rule();
@@ -168,8 +189,7 @@ void TextReport::add_floor(const MemoryBound& bound) {
   out_ << (floor.tensors.empty() ? "\n" : ", holding\n");
   std::vector<TableRow> rows;
   const auto add_row = [&](Bytes bytes, const std::string& what) {
-    rows.push_back({std::string(kLabelWidth - 2, ' '),
-                    options_.unit_sizes ? grouped(bytes) : rounded_bytes(bytes), what});
+    rows.push_back({std::string(kLabelWidth - 2, ' '), memory_.rounded(bytes), what});
   };
   Bytes others = 0;
   for (const ResultIndex result : floor.tensors) {
@@ -194,10 +214,13 @@ void TextReport::add_no_plan(const Solution& solution) {
   const MemoryBound& bound = solution.memory_bound;
   const Bytes budget = facts_.problem.budget;
   const bool proved = solution.status == Status::kInfeasible;
-  line("Status") << (proved             ? "infeasible (proved: no plan fits)\n"
+  const char* const infeasible = facts_.graph.traits().upper_bound
+                                     ? "infeasible (proved: no plan fits the largest sizes)\n"
+                                     : "infeasible (proved: no plan fits)\n";
+  line("Status") << (proved             ? infeasible
                      : solution.stopped ? "unknown (stopped before a plan was found)\n"
                                         : "unknown (no plan was found, but one may exist)\n");
-  line("Budget") << memory(budget) << '\n';
+  line("Budget") << memory_.exact(budget) << '\n';
   add_rule();
   if (solution.run_cap) {
     line("Why") << "a plan fits, but it has more than " << counted(*solution.run_cap, "run")
@@ -206,15 +229,16 @@ void TextReport::add_no_plan(const Solution& solution) {
   // One byte more than the budget is all that a search for this budget proves, and no figure to try.
   const bool only_just = bound.bytes == budget + 1 && !bound.op && solution.working_budget != bound.bytes;
   if (bound.bytes > budget && !only_just) {
-    line("Why") << "every plan needs at least " << memory(bound.bytes);
+    line("Why") << "every plan needs at least " << memory_.exact(bound.bytes);
     add_floor(bound);
   } else if (proved) {
     line("Why") << "an exhaustive search found that every plan needs more\n";
   } else {
-    line("Bound") << "no plan needs less than " << memory(bound.bytes);
+    line("Bound") << "no plan needs less than " << memory_.exact(bound.bytes);
     add_floor(bound);
   }
-  if (solution.working_budget) line("Fits") << "in a budget of " << memory(*solution.working_budget) << '\n';
+  if (solution.working_budget)
+    line("Fits") << "in a budget of " << memory_.exact(*solution.working_budget) << '\n';
 }
 
 void TextReport::add_solution(const Solution& solution) {

@@ -40,7 +40,7 @@ class Trace {
 
   void add_counter(std::string_view name, Time time, Bytes bytes) {
     event("C").member("name", name).member("ts", microseconds(time));
-    json_.key("args").object().member("bytes", bytes).end().end();
+    json_.key("args").object().member(MemoryText(facts_.graph).unit(), bytes).end().end();
   }
 
   void start(RunIndex run) {

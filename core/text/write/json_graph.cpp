@@ -14,8 +14,8 @@ class JsonGraph {
 
   void write(const GraphFile& file, const std::optional<std::string>& output) {
     // What the challenge form can hold in whole times is version 1, which more programs read.
-    const bool is_version_1 =
-        check_writable(graph_, Format::kChallenge).empty() && graph_.time_scale().decimals == 0;
+    const bool is_version_1 = check_writable(graph_, Format::kChallenge).empty() &&
+                              graph_.time_scale().decimals == 0 && !graph_.counts_slots();
     json_.object(kLines).member("version", is_version_1 ? 1 : 2);
     if (file.budget) json_.member("budget", file.budget);
     if (output) json_.member("output", output);
@@ -37,6 +37,8 @@ class JsonGraph {
       json_.end();
     }
     if (traits.resident > 0) json_.member("resident", traits.resident);
+    if (!traits.weights.empty()) add_list("weights", traits.weights);
+    report::write_memory_meaning(json_, graph_);
     if (const TimeUnit unit = traits.time_scale.unit; unit != TimeUnit::kNone)
       json_.member("time_unit", to_string(unit));
   }
@@ -61,6 +63,7 @@ class JsonGraph {
     json_.member("time_cost", report::json_time(op.time_cost, graph_));
     if (op.once) json_.member("once", true);
     add_marks(op.marks);
+    if (!op.weights.empty()) add_list("weights", op.weights);
     if (!op.scope.empty()) json_.member("scope", op.scope);
     if (!op.shapes.empty()) add_list("shapes", op.shapes);
     json_.end();

@@ -31,7 +31,9 @@ std::vector<Diagnostic> check_writable(const Graph& graph, Format format) {
   const std::string needed =
       those_used({{graph.result_count() > graph.size(), "operators with several results"},
                   {!graph.outputs().empty(), "kept outputs"},
-                  {graph.resident() > 0, "resident bytes"}});
+                  {graph.resident() > 0, "resident bytes"},
+                  {graph.traits().upper_bound, "upper bounds"},
+                  {graph.resident() == 0 && !graph.traits().weights.empty(), "weights"}});
   const std::string described = those_used({{any_text(graph.size(), &Graph::scope), "scopes"},
                                             {any_text(graph.result_count(), &Graph::shape), "shapes"},
                                             {graph.time_scale().unit != TimeUnit::kNone, "time unit"}});

@@ -156,6 +156,8 @@ class GraphWriter {
     if (file_.rule != usual) out_ << before << "rule" << sign << to_string(file_.rule) << after;
     if (file_.require != Require::kOutput)
       out_ << before << "require" << sign << to_string(file_.require) << after;
+    if (graph_.counts_slots())
+      out_ << before << "memory_unit" << sign << to_string(MemoryUnit::kSlots) << after;
   }
 
   void write_setting_lines() {

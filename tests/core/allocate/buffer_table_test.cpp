@@ -44,13 +44,21 @@ TEST(BufferTable, KeepsCellsInTheirColumns) {
             (std::vector<Buffer>{{"my buffer", -4, -1, 9, 1, 2}, {"b", 0, 0, 0, 16, 0}}));
 }
 
-TEST(BufferTable, RefusesColumnsThatItWouldNotHonour) {
-  EXPECT_EQ(complaint("id,lower,upper,size,gaps\na,0,1,1,"),
-            "1:21: remove or rename the column 'gaps': the columns are id, lower, upper (or end), size, "
+TEST(BufferTable, StepsOverOtherColumns) {
+  const std::vector<Buffer> expected{{"a", 0, 3, 2048}, {"b", 2, 5, 8}};
+  for (const char* text : {"id,lower,upper,size,note\na,0,3,2048,\"x, y\"\nb,2,5,8",
+                           "id,layer,lower,upper,size\na,conv #1,0,3,2048\nb,// none,2,5,8",
+                           ",id,lower,upper,size\n0,a,0,3,2048\n1,b,2,5,8",
+                           "id dtype lower upper size\na f32 0 3 2 KiB\nb i8 2 5 8"}) {
+    EXPECT_EQ(read_buffers(text).buffers, expected) << text;
+  }
+  EXPECT_EQ(read_buffers(written(expected, {0, 2048})).buffers, expected);
+  EXPECT_EQ(complaint("id,lower,upper,size,alignmnet\na,0,1,1,8"),
+            "1:21: the column 'alignmnet' was ignored: those read are id, lower, upper (or end), size, "
             "alignment and device");
-  EXPECT_EQ(complaint("id,lower,upper,size,offset\na,0,1,1,0"),
-            "1:21: remove or rename the column 'offset': offsets are found here, and given ones would not "
-            "be kept");
+}
+
+TEST(BufferTable, NeedsEachColumnOnce) {
   EXPECT_EQ(complaint("id,lower,upper,end,size"), "1:16: this is a second column for upper");
   EXPECT_EQ(complaint("id,lower,upper\na,0,1"), "1:1: the header has no column size");
 }

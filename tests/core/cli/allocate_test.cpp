@@ -114,7 +114,6 @@ TEST(Allocate, RefusesFlagsThatItWouldNotHonour) {
     EXPECT_EQ(outcome.status, 2);
     EXPECT_CONTAINS(outcome.err, flags[0]);
   }
-  EXPECT_CONTAINS(run_on("id,lower,upper,size,hint\n", "allocate").err, "<stdin>:1:21: remove or rename");
 }
 
 }  // namespace

@@ -22,7 +22,9 @@ TEST(Convert, WritesTheFlagsIntoTheGraph) {
   const Outcome outcome =
       run_remat({"convert", "-", "--budget", "100%", "--require", "all", "--once", "my*", "--unit-sizes"},
                 {.input = kGraph});
-  EXPECT_EQ(outcome.out, "out 1 require=all\n4 \"my load\" 0 0 1 10 once\n9 out 1 4 0 1 5 once inplace=4\n");
+  EXPECT_EQ(
+      outcome.out,
+      "out 1 require=all memory_unit=slots\n4 \"my load\" 0 0 1 10 once\n9 out 1 4 0 1 5 once inplace=4\n");
 }
 
 TEST(Convert, SaysThatIdentifiersAreLeftOut) {

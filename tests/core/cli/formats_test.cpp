@@ -19,6 +19,32 @@ std::string named_as(const std::string& name, const std::string& format) {
   return outcome.out;
 }
 
+TEST(Formats, AGraphWithNoSizesNeverSpeaksOfBytes) {
+  const std::string bare = "digraph { a -> b -> c -> d; a -> d }";
+  for (Words words : std::vector<Words>{{"solve"},
+                                        {"solve", "--budget", "1"},
+                                        {"solve", "--format", "trace"},
+                                        {"min-memory"},
+                                        {"sweep"},
+                                        {"allocate"},
+                                        {"partition", "--stages", "2", "--stage-budget", "9"}}) {
+    words.insert(words.begin() + 1, "-");
+    const std::string report = run_remat(words, {.input = bare}).out;
+    EXPECT_CONTAINS(report, "slot");
+    EXPECT_FALSE(contains(report, "byte")) << report;
+  }
+  EXPECT_EQ(json_of(bare, "solve").at("memory_unit"), "slots");
+  EXPECT_FALSE(json_of(kDiamond, "solve").contains("memory_unit"));
+  EXPECT_EQ(run_on(bare, "solve", {"--budget", "4MiB"}).status, 2);
+}
+
+TEST(Formats, AnUpperBoundIsLabelled) {
+  const std::string graph = R"({"upper_bound": true, "operators": [{"output_mem": 80, "time_cost": 1}]})";
+  EXPECT_CONTAINS(run_on(graph, "solve").out, "Peak:     at most 80 bytes");
+  EXPECT_CONTAINS(run_on(graph, "min-memory").out, "upper bound");
+  EXPECT_EQ(json_of(graph, "solve").at("upper_bound"), true);
+}
+
 TEST(Formats, CsvHasTheReplay) {
   EXPECT_EQ(worked_as("csv"),
             "step,id,name,repeat,start,end,lane,memory_before,memory_during,memory_after,frees\n"

@@ -90,6 +90,19 @@ TEST(Link, ANewerVersionOrEssentialFieldIsNotGuessedAt) {
   EXPECT_EQ(fault_of("state=one.AA.00000000"), Kind::kDamaged);
 }
 
+TEST(Link, OnlyAnEarlierReleasesGraphWithGapsIsLenient) {
+  const State lenient{.graph = "a b", .fields = {{"lenient", "true"}}};
+  EXPECT_EQ(read(link_with(field("graph", "a b"))), lenient);
+  EXPECT_EQ(read(link_with(field("graph", "digraph{a[output_mem=1]}"))).fields.size(), 0U);
+  for (const State& state : {lenient, State{.graph = "a b"}})
+    EXPECT_EQ(read(write(state, Carrier::kFile)), state);
+}
+
+TEST(Link, APlanForAMisreadGraphIsDroppedSoThatTheGraphOpens) {
+  const State state{.graph = "node \"a->b\" 0 5 6 inputs=-\n", .plan = StoredPlan{.ids = {0, 1}}};
+  EXPECT_EQ(read(write(state, Carrier::kFile)), State{.graph = state.graph});
+}
+
 TEST(Link, MalformedFieldsAreDamage) {
   const std::string graph = field("graph", "g");
   for (const std::string& fields :

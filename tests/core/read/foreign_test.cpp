@@ -6,7 +6,8 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr std::string_view kDefaults = "0:0: warning: sizes and times that are not given were taken to be 1";
+constexpr std::string_view kDefaults =
+    "0:0: warning: the graph has no sizes or times, so memory is counted in slots";
 constexpr std::string_view kDiamond = "src() left(src) right(src) join(left,right)";
 
 /// Each operator's name and inputs.
@@ -60,16 +61,17 @@ TEST(NodeLink, TakesTheKeysThatAreNamed) {
 
 TEST(NodeLink, NamesTheNumbersThatItDidNotUse) {
   graph_in(kNodeLink,
-           "2:37: warning: sizes and times that are not given were taken to be 1, though the file has "
-           "numbers under "
-           "'cost_ram', 'cost_cpu'; name the right one with --size-key and --time-key");
-  graph_in(kNodeLink, "2:54: warning: times that are not given were taken to be 1", {"cost_ram"});
+           "2:37: no operator has a size under 'output_mem', and the file has numbers under 'cost_ram', "
+           "'cost_cpu'; name the key of the sizes with --size-key");
+  graph_in(kNodeLink,
+           "0:0: warning: the graph has no times, so time is counted in runs, and the file has numbers under "
+           "'cost_cpu'",
+           {"cost_ram"});
   graph_in(
       kNodeLink,
-      "0:0: no node has the attribute 'ram' that --size-key names; the other numeric ones are 'cost_ram'",
+      "0:0: nothing has the attribute 'ram' that --size-key names, and the file has numbers under 'cost_ram'",
       {"ram", "cost_cpu"});
-  graph_in(replaced(kNodeLink, "200.0", "null"), "0:0: warning: 'cost_ram' is missing on 1 of 2 nodes",
-           {"cost_ram", "cost_cpu"});
+  graph_in(replaced(kNodeLink, "200.0", "null"), "3:12: 'left' has no size", {"cost_ram", "cost_cpu"});
   const Origin origin = read_graph(kNodeLink, {"ram", "cost_cpu"}).origin;
   EXPECT_EQ(origin.format, "node-link JSON");
   EXPECT_EQ(origin.numeric_keys, (std::vector<std::string>{"cost_ram", "cost_cpu"}));
@@ -100,13 +102,24 @@ TEST(NodeLink, SaysWhatIsWrong) {
 const std::string kSymbol = R"({"nodes": [{"op": "null", "name": "src", "inputs": []},
  {"op": "relu", "name": "left", "attrs": {"act_type": "relu"}, "inputs": [[0, 0, 0]]},
  {"op": "relu", "name": "right", "inputs": [[0, 0]], "backward_source_id": -1},
- {"op": "add", "name": "join", "inputs": [[1, 0, 0], [2, 1, 0]]}],
+ {"op": "add", "name": "join", "inputs": [[1, 0, 0], [2, 0, 1]]}],
  "arg_nodes": [0], "heads": [[3, 0, 0], [1, 0, 0]], "attrs": {"mxnet_version": ["int", 10900]}})";
 
 TEST(Mxnet, ReadsASymbolAndKeepsItsHeads) {
   expect_diamond(kSymbol);
   EXPECT_EQ(graph_in(kSymbol, kDefaults).traits().outputs, (std::vector<ResultRef>{{3}, {1}}));
-  expect_error(replaced(kSymbol, "[2, 1, 0]", "[3, 1, 0]"), "4:55: no node before this has the number 3");
+  expect_error(replaced(kSymbol, "[2, 0, 1]", "[3, 1, 0]"), "4:55: no node before this has the number 3");
+}
+
+TEST(Mxnet, CountsASlotForEachOutputThatIsUsed) {
+  const std::string split = replaced(kSymbol, "[2, 0, 1]", "[2, 0, 0], [2, 2, 0]");
+  const Graph graph = read_graph(split).graph;
+  ASSERT_EQ(graph.size(), 4);
+  EXPECT_EQ(graph.describe(2).results, (std::vector<Bytes>{1, 1, 1}));
+  EXPECT_EQ(graph.reads(3).size(), 3U);
+  const std::string sized = replaced(split, "\"backward_source_id\": -1", "\"output_mem\": 90");
+  EXPECT_EQ(read_graph(sized, {.default_size = "1"}).graph.result_count(), 4);
+  EXPECT_EQ(read_graph(split, {.lenient = true}).graph.result_count(), 4);
 }
 
 TEST(Mermaid, ReadsEveryKindOfLink) {
@@ -205,11 +218,10 @@ TEST(EdgeList, WarnsOfANameInTwoLetterCases) {
 
 TEST(EdgeList, TakesASizeFromTheLargestEdge) {
   graph_in("0 1 50\n0 2 70\n1 2 9",
-           "1:5: warning: sizes and times that are not given were taken to be 1, though the file has numbers "
-           "under 'weight'");
+           "1:5: no operator has a size under 'output_mem', and the file has numbers under 'weight'");
   for (const char* text : {"0 1 50\n0 2 70\n1 2 9", "from,to,Weight\n0,1,50\n0,2,70\n1,2,9",
                            "0 1 {'weight': 50}\n0 2 {'color': 'red', 'weight': 70}\n1 2 {'weight': 9}"}) {
-    EXPECT_EQ(costs(read_graph(text, {"weight"}).graph), "70/1 9/1 1/1") << text;
+    EXPECT_EQ(costs(read_graph(text, {"weight"}).graph), "70/1 9/1 0/1") << text;
   }
 }
 
@@ -218,15 +230,15 @@ TEST(EdgeList, SaysWhatIsWrong) {
   expect_error(kEdges + "\njoin a b",
                "5:8: an edge has two ends and perhaps a number, so 'b' is one field too many");
   expect_error("from,to\na,\"b\nc,d", "2:3: this quote is not closed on its line");
-  expect_error("Dear reader\nkind regards", "1:1: expected operators");
+  expect_error("Dear reader\nthis is no graph\nbut a letter", "1:1: expected operators");
 }
 
 TEST(Dot, TakesNamesFromLabels) {
   const auto name = [](const std::string& attributes) {
-    return last_operator("digraph G { -7 [" + attributes + "] }").name;
+    return std::string(graph_in("digraph G { -7 [" + attributes + "] }", kDefaults).name(0));
   };
   EXPECT_EQ(name("label=load"), "load");
-  EXPECT_EQ(last_operator("digraph { \"Conv\\n input x\" }").name, "Conv input x");
+  EXPECT_EQ(graph_in("digraph { \"Conv\\n input x\" }", kDefaults).name(0), "Conv input x");
   EXPECT_EQ(name("label=\"\""), "-7");
   EXPECT_EQ(name("label=\"w\n (4, 4)\\l\""), "w (4, 4)");
   EXPECT_EQ(name(R"(label="\N of \G\n\\N &lt;&#215;&gt;")"), "-7 of G \\N <×>");
@@ -246,13 +258,16 @@ TEST(Dot, StillKnowsNodesByTheirIdentifiers) {
 
 TEST(Dot, ClearsADefaultWithAnEmptyValue) {
   EXPECT_EQ(
-      last_operator(
-          R"(digraph { node [output_mem=5, run_mem=2, once=true] a [output_mem="", run_mem="", once=""] })"),
+      graph_in(
+          R"(digraph { node [output_mem=5, run_mem=2, once=true] a [output_mem="", run_mem="", once=""] })",
+          kDefaults)
+          .describe(0),
       (Operator{0, "a", {}, 0, 1, 1}));
 }
 
 TEST(Dot, NumbersNamedDevices) {
-  const Graph graph = graph_in(R"(digraph { a [device="cuda:0"] b [device=cpu] c [device=CUDA] })");
+  const Graph graph =
+      graph_in(R"(digraph { a [device="cuda:0"] b [device=cpu] c [device=CUDA] })", kDefaults);
   EXPECT_EQ(graph.marks(1).device, 1);
   EXPECT_EQ(graph.marks(2).device, 0);
   expect_error("digraph { a [device=0] b [device=cpu] }",
@@ -262,10 +277,8 @@ TEST(Dot, NumbersNamedDevices) {
 TEST(Dot, OffersNumbersThatAreNotForDrawing) {
   const std::string text =
       "digraph { size=\"7,7\"; a [size=100, fontsize=12, width=0.5]; a -> b [weight=2]; b [size=9] }";
-  graph_in(text,
-           "1:26: warning: sizes and times that are not given were taken to be 1, though the file has "
-           "numbers under 'size';");
-  EXPECT_EQ(costs(graph_in(text, "", {"size"})), "100/1 9/1");
+  graph_in(text, "1:31: no operator has a size under 'output_mem', and the file has numbers under 'size';");
+  EXPECT_EQ(costs(read_graph(text, {"size"}).graph), "100/1 9/1");
 }
 
 TEST(Foreign, FormatsHaveTheSameLimits) {
@@ -292,6 +305,13 @@ TEST(Foreign, FilesThatAreNotReadAreNamed) {
                "0:0: this is a safetensors file, which holds weights and no graph");
   expect_error("PK\3\4" + std::string(26, '\0') + "model/data.pkl", "0:0: this is a pickled PyTorch file");
   expect_error("\x80\2\x8A\x0A\x6C\xFC\x9C\x46", "0:0: this is a pickled PyTorch file");
+  expect_error("\x1C\0\0\0TFL3\x14\0\x20\0"s, "0:0: this is a TensorFlow Lite model");
+  expect_error("\x14\0\0\0ORTM\0\0\x0A\0"s, "0:0: this is a model in ONNX Runtime's own format");
+  expect_error("PK\3\4" + std::string(26, '\0') + "model/archive_format",
+               "0:0: this is a program saved by torch.export (.pt2), which is not read; give the model to "
+               "remat.torch.capture");
+  expect_error("# remat ops 1\nrun 0\nrun 1\nfree 0", "0:0: this is a plan, not a graph");
+  expect_clean("supportmap\n" + kClean, "1:1: warning: 'supportmap' was taken for a title");
   expect_clean("HloModule of mine\n" + kClean, "1:1: warning: 'HloModule of mine' was taken for a title");
 }
 

@@ -129,7 +129,7 @@ TEST(Json, SaysWhatIsWrongAndWhere) {
   expect_error(replaced(kJson, "[1, \"right\"]", "[1,\"rihgt\"]"), "5:34: no operator is called 'rihgt'");
   expect_error(replaced(kJson, "\"run_mem\"", "\"scratch\""), "3:34: unknown key 'scratch'");
   expect_error(replaced(kJson, "\"run_mem\"", "\"time_cost\""), "3:71: 'time_cost' is given twice");
-  expect_error(replaced(kJson, ", \"time_cost\": 7", ""), "4:2: this operator has no time_cost");
+  expect_error(replaced(kJson, ", \"time_cost\": 7", ""), "4:2: 'right' has no time");
   expect_error(replaced(kJson, "\"left\"", "\"right\""), "5:35: several operators are called 'right'");
   expect_error(replaced(kJson, "\"version\": 1", "\"version\": 3"), "1:2: this is version '3' of the format");
   expect_error(replaced(kJson, "2}\n", "2},\n"), "6:1: invalid JSON: a comma before the closing bracket");
@@ -139,8 +139,8 @@ TEST(Json, SaysWhatIsWrongAndWhere) {
 }
 
 TEST(Dot, NeedsOnlyEdges) {
-  EXPECT_EQ(last_operator("digraph { a -> b }"), (Operator{1, "b", {0}, 0, 1, 1}));
-  EXPECT_EQ(last_operator("DiGraph G\n{\n a → b\n}"), (Operator{1, "b", {0}, 0, 1, 1}));
+  EXPECT_EQ(read_graph("digraph { a -> b }").graph.describe(1), (Operator{1, "b", {0}, 0, 1, 1}));
+  EXPECT_EQ(read_graph("DiGraph G\n{\n a → b\n}").graph.describe(1), (Operator{1, "b", {0}, 0, 1, 1}));
 }
 
 TEST(Dot, ReadsTheWholeGrammar) {
@@ -157,16 +157,18 @@ urn" [label="x"]  // a chain
 }
 
 TEST(Dot, TakesNumberedNodesAsIdsAndTheirLabelsAsNames) {
-  EXPECT_EQ(last_operator("digraph { 7 -> 3; 3 [label=Add, inplace=7, once=true] }"),
+  EXPECT_EQ(read_graph("digraph { 7 -> 3; 3 [label=Add, inplace=7, once=true] }").graph.describe(1),
             (Operator{3, "Add", {7}, 0, 1, 1, true, {7}}));
-  EXPECT_EQ(last_operator(R"(digraph { node [label="\N"] 7 -> 3 })").name, "3");
+  EXPECT_EQ(read_graph(R"(digraph { node [label="\N"] 7 -> 3 })").graph.name(1), "3");
 }
 
 TEST(Dot, WarnsOfCostsThatWouldBeLost) {
-  expect_diagnostic(read_graph("digraph { a [time=3, output_mem=1, time_cost=1] }").diagnostics,
-                    "1:14: warning: 'time' means nothing here");
-  expect_diagnostic(read_graph("digraph { a -> b [run_mem=3] }").diagnostics,
-                    "1:19: warning: 'run_mem' means nothing");
+  const std::string costs = "digraph { node [output_mem=1, time_cost=1] ";
+  expect_diagnostic(read_graph(costs + "a [time=3] }").diagnostics, "1:52: warning: 'time' was ignored");
+  expect_diagnostic(read_graph(costs + "a -> b [run_mem=3] }").diagnostics,
+                    "1:60: warning: 'run_mem' means nothing here");
+  expect_diagnostic(read_graph(costs + "a [resident=3] }").diagnostics,
+                    "1:56: warning: 'resident' means nothing here");
 }
 
 TEST(Dot, SaysWhatIsWrong) {

@@ -22,10 +22,11 @@ TEST(Times, AreKeptExactlyInEveryForm) {
        {"0 a 0 0 1 3\n1 b 0 0 1 0.25", "node a 0 1 3\nnode b 0 1 .25",
         R"(Node a{"a", {}, 0, 1, 1 + 2}; Node b{"b", {}, 0, 1, 0.25};)",
         R"([{"output_mem": 1, "time_cost": 3.000}, {"output_mem": 1, "time_cost": 2.5e-1}])",
-        "digraph { a [time_cost=3] b [time_cost=0.250] }", "0;a;0;0;1;3\n1;b;0;0;1;0,25"}) {
+        "digraph { node [output_mem=1] a [time_cost=3] b [time_cost=0.250] }",
+        "0;a;0;0;1;3\n1;b;0;0;1;0,25"}) {
     EXPECT_EQ(times_in(text), "300 25 e-2");
   }
-  EXPECT_EQ(times_in("digraph { a; b [time_cost=1.125] }"), "1000 1125 e-3");
+  EXPECT_EQ(times_in("digraph { node [output_mem=1, time_cost=1] a; b [time_cost=1.125] }"), "1000 1125 e-3");
   EXPECT_EQ(times_of("2.0", "1e3"), "2 1000 e-0");
 }
 

@@ -62,6 +62,9 @@ inline std::string declaration(const std::string& name, const std::vector<Dimens
 inline std::string input(const std::string& name, const std::vector<Dimension>& dims, int type = kFloat) {
   return field(11, declaration(name, dims, type));
 }
+inline std::string shapeless_input(const std::string& name) {
+  return field(11, field(1, name) + field(2, field(1, number(1, kFloat))));
+}
 inline std::string output(const std::string& name) {
   return field(12, field(1, name));
 }
@@ -88,6 +91,11 @@ inline std::string node(const std::string& name, const std::string& type, const 
 
 inline std::string attribute(const std::string& name, const Integers& values) {
   return field(5, field(1, name) + repeated(8, values));
+}
+/// A weight as a node, with its data left out.
+inline std::string constant(const std::string& name, const Integers& dims) {
+  return node(name, "Constant", {},
+              field(5, field(1, "value") + field(5, repeated(1, dims) + number(2, kFloat))));
 }
 inline std::string subgraph(const std::string& name, const std::string& graph) {
   return field(5, field(1, name) + field(6, graph));

@@ -23,31 +23,17 @@ struct Look {
   bool is_record = false;
 };
 
-/// What `node [...]` has set.
+struct DotAttribute {
+  Word key;
+  Word value;
+};
+
+/// What `node [...]` and `edge [...]` have set.
 struct Defaults {
   Operator op = NodeTable::Node{}.op;
   Look look;
+  std::shared_ptr<const DotAttribute> edge_size;
 };
-
-/// Graphviz's own attributes that take numbers, with spaces around each.
-constexpr std::string_view kDrawingAttributes =
-    " area arrowsize color colorscheme comment distortion dpi fillcolor fixedsize fontcolor fontsize"
-    " gradientangle group headlabel height id label labelangle labeldistance labelfontsize layer len lp"
-    " margin minlen nodesep orientation penwidth peripheries pos ranksep samplepoints shape sides skew sortv"
-    " taillabel tooltip width xlabel xlp z ";
-
-bool is_drawn(const Word& key) {
-  return kDrawingAttributes.find(' ' + key.text + ' ') != kNowhere;
-}
-
-/// Graphviz has many attributes of its own, but a cost that is misspelt or misplaced must not pass.
-bool seems_meaningful(const Word& key) {
-  const std::string word = lower(key.text);
-  const Key known = key_of(word);
-  const auto mentions = [&](std::string_view part) { return word.find(part) != kNowhere; };
-  return (known != Key::kUnknown && known != Key::kId) || mentions("mem") || mentions("time") ||
-         mentions("cost");
-}
 
 class DotReader {
  public:
@@ -67,7 +53,7 @@ class DotReader {
     tokens_.accept(";");
     if (!tokens_.at(Kind::kEnd)) tokens_.fail_expecting("nothing after the graph's closing '}'");
     name_nodes();
-    if (!nodes_.finish(true) && suspect_) warn_if_meaningful(*suspect_);
+    nodes_.finish();
   }
 
  private:
@@ -84,7 +70,8 @@ class DotReader {
       if (tokens_.accept("node")) {
         read_attributes([&](const Word& key, const Word& value) { set_default(defaults, key, value); });
       } else if (tokens_.accept("edge")) {
-        read_attributes([&](const Word& key, const Word&) { warn_if_meaningful(key); });
+        read_attributes(
+            [&](const Word& key, const Word& value) { set_edge_default(defaults, {key, value}); });
       } else if (tokens_.accept("graph")) {
         read_attributes([&](const Word& key, const Word& value) { set_on_graph(key, value); });
       } else {
@@ -111,23 +98,23 @@ class DotReader {
     }
     const bool plain_nodes = !at_subgraph();
     Nodes tails = read_end(defaults, depth, mentioned);
-    Nodes senders;
-    bool edge = false;
+    std::vector<NodeTable::Edges> edges;
     for (Place arrow = tokens_.peek().place(); tokens_.accept("->"); arrow = tokens_.peek().place()) {
       Nodes heads = read_end(defaults, depth, mentioned);
-      nodes_.connect(tails, heads, arrow);
-      senders.insert(senders.end(), tails.begin(), tails.end());
+      edges.push_back(nodes_.connect(tails, heads, arrow));
       tails = std::move(heads);
-      edge = true;
     }
     if (tokens_.peek().is("--"))
       fail(tokens_.peek().place(), "an edge needs a direction: write 'a -> b' where b reads a");
+    const DotAttribute* usual_size = defaults.edge_size.get();
     read_attributes([&](const Word& key, const Word& value) {
-      if (edge) return set_on_edges(senders, key, value);
-      if (!plain_nodes) return warn_if_meaningful(key);
+      if (draft_.key_of(key.text) == Key::kOutputMem) usual_size = nullptr;
+      if (!edges.empty()) return set_on_edges(edges, key, value);
+      if (!plain_nodes) return warn_if_misplaced(key);
       count_copies(tails.size() - 1, key.text.size() + value.text.size() + sizeof(Word), key.place);
       for (const std::size_t node : tails) set_on_node(nodes_[node].op, looks_[node], key, value);
     });
+    if (usual_size != nullptr) set_on_edges(edges, usual_size->key, usual_size->value);
   }
 
   [[nodiscard]] bool at_subgraph() const { return tokens_.peek().is("subgraph") || tokens_.peek().is("{"); }
@@ -151,6 +138,7 @@ class DotReader {
   std::size_t find_or_add(const Word& word, const Defaults& defaults) {
     const std::size_t position = nodes_.mention(word.text, word.place);
     if (position == looks_.size()) {
+      count_copies(defaults.op.results.size(), sizeof(Bytes), word.place);
       nodes_[position].op = defaults.op;
       Look& look = looks_.emplace_back(defaults.look);
       // With no label, the identifier is what is drawn.
@@ -181,16 +169,20 @@ class DotReader {
     }
   }
 
-  void warn_if_meaningful(const Word& key) {
-    if (!seems_meaningful(key)) return;
-    source_.warn(
-        key.place,
-        cite(key.text) + " means nothing here and was ignored; nodes take run_mem, output_mem and time_cost");
+  void warn_if_misplaced(const Word& key) {
+    if (draft_.key_of(key.text) >= Key::kRunMem)
+      source_.warn(key.place, cite(key.text) + " means nothing here and was ignored; it belongs to a node");
   }
 
   void set_on_graph(const Word& key, const Word& value) {
-    if (!is_setting(key_of(key.text))) return warn_if_meaningful(key);
+    if (!is_setting(key_of(key.text))) return warn_if_misplaced(key);
     draft_.set(key_of(key.text), value.text, value.place);
+  }
+
+  void set_edge_default(Defaults& defaults, const DotAttribute& attribute) {
+    if (draft_.key_of(attribute.key.text) != Key::kOutputMem)
+      return set_on_edges({NodeTable::Edges{}}, attribute.key, attribute.value);
+    if (!draft_.passes_over()) defaults.edge_size = std::make_shared<DotAttribute>(attribute);
   }
 
   void set_default(Defaults& defaults, const Word& key, const Word& value) {
@@ -202,19 +194,16 @@ class DotReader {
   void set_on_node(Operator& op, Look& look, const Word& key, const Word& value) {
     if (key.text == "label") look.label = std::make_shared<Word>(value);
     if (key.text == "shape") look.is_record = lower(value.text).ends_with("record");
-    if (nodes_.set(op, key.text, value.text, value.place) || is_drawn(key)) return;
-    if (!nodes_.offer(key.text, value.text, key.place)) return warn_if_meaningful(key);
-    if (!suspect_ && seems_meaningful(key)) suspect_ = key;
+    nodes_.set(op, key.text, value.text, value.place);
   }
 
-  void set_on_edges(const Nodes& tails, const Word& key, const Word& value) {
-    count_copies(tails.size(), value.text.size(), key.place);
-    bool used = false;
-    for (const std::size_t tail : tails) used = nodes_.set_on_edge(tail, key.text, value.text, value.place);
+  void set_on_edges(const std::vector<NodeTable::Edges>& edges, const Word& key, const Word& value) {
     // An edge's weight only pulls its ends together, and its key tells it from parallel ones.
-    if (used || is_drawn(key) || key.text == "weight" || key.text == "key") return;
-    if (key_of(key.text) != Key::kUnknown || !nodes_.offer(key.text, value.text, key.place))
-      warn_if_meaningful(key);
+    if ((key.text == "weight" || key.text == "key") && !draft_.is_size_key(key.text)) return;
+    for (const NodeTable::Edges& made : edges) {
+      count_copies(1 + made.end - made.begin, value.text.size(), key.place);
+      nodes_.set(made, key.text, value.text, value.place);
+    }
   }
 
   void name_nodes() {
@@ -236,8 +225,6 @@ class DotReader {
   NodeTable nodes_;
   std::vector<Look> looks_;
   std::string graph_name_;
-  /// The first number on a node that looks like a misspelt cost.
-  std::optional<Word> suspect_;
   std::uint64_t copied_bytes_ = 0;
   /// For each node, the last block that mentioned it.
   std::vector<std::size_t> seen_in_;
@@ -245,10 +232,12 @@ class DotReader {
 };
 
 bool starts_dot(const Opening& opening) {
-  Tokens tokens(opening.sample, Tokens::Language::kDot);
+  Tokens tokens(opening.body, Tokens::Language::kDot);
   tokens.accept("strict");
   const bool directed = tokens.accept("digraph");
   if (!directed && !tokens.accept("graph")) return false;
+  // A name that needs quotes is a fault in DOT, and no reason to take the text for something else.
+  if (directed && opening.line.text.find('{') != kNowhere) return true;
   if (!tokens.peek().is("{")) tokens.take();
   // A title such as "Graph 1" may stand above JSON, whose first key is followed by a colon.
   return tokens.accept("{") && (directed || tokens.take().kind != Kind::kString || !tokens.peek().is(":"));
@@ -257,7 +246,7 @@ bool starts_dot(const Opening& opening) {
 }  // namespace
 
 TextFormat dot_format() {
-  return {.format = Format::kDot, .starts = starts_dot, .read = [](Draft& draft, std::string_view text) {
+  return {.id = InputFormat::kDot, .has_sign = starts_dot, .read = [](Draft& draft, std::string_view text) {
             DotReader(draft, text).read();
           }};
 }

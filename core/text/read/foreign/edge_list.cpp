@@ -28,8 +28,20 @@ constexpr std::array<std::array<std::string_view, 2>, 10> kHeadings{{{"source", 
 /// Stands for the delimiter of a line with arrows.
 constexpr char kArrow = '>';
 
+constexpr int kMaxTitleLines = 3;
+
+std::size_t find_unquoted(std::string_view row, std::string_view sign) {
+  bool in_quotes = false;
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    if (row[at] == '"') in_quotes = !in_quotes;
+    if (!in_quotes && row[at] == sign.front() && row.substr(at).starts_with(sign)) return at;
+  }
+  return kNowhere;
+}
+
 bool is_setting_line(std::string_view line) {
-  return line.find_first_of("=:") != kNowhere && line.find("->") == kNowhere && is_setting(leading_key(line));
+  return line.find_first_of("=:") != kNowhere && find_unquoted(line, "->") == kNowhere &&
+         is_setting(leading_key(line));
 }
 
 /// The next line that holds something, without its comment; empty at the end.
@@ -47,20 +59,19 @@ std::string_view take_row(std::string_view& text) {
 }
 
 char delimiter_in(std::string_view row) {
-  return row.find("->") != kNowhere && !row.starts_with('"') ? kArrow
-                                                             : delimiter_of(row.substr(0, row.find('{')));
+  return find_unquoted(row, "->") != kNowhere ? kArrow : delimiter_of(row.substr(0, find_unquoted(row, "{")));
 }
 
 /// NetworkX ends a row with a dictionary of attributes, which is one cell.
 Cells cells_of(std::string_view row, char delimiter) {
   Cells cells;
   if (delimiter == kArrow) {
-    for (std::size_t arrow = 0; (arrow = row.find("->")) != kNowhere; row.remove_prefix(arrow + 2))
+    for (std::size_t arrow = 0; (arrow = find_unquoted(row, "->")) != kNowhere; row.remove_prefix(arrow + 2))
       cells.push_back(trim(row.substr(0, arrow - (arrow > 0 && row[arrow - 1] == '-' ? 1 : 0))));
     cells.push_back(trim(row));
     return cells;
   }
-  const std::size_t brace = row.ends_with('}') ? row.find('{') : kNowhere;
+  const std::size_t brace = row.ends_with('}') ? find_unquoted(row, "{") : kNowhere;
   std::string_view plain = row.substr(0, brace);
   take_cells(plain, delimiter, cells);
   if (brace != kNowhere) cells.push_back(row.substr(brace));
@@ -88,13 +99,21 @@ std::optional<Columns> as_header(const Cells& cells) {
   return std::nullopt;
 }
 
-/// A first row such as `src dst` is an edge if those are nodes of the rows below.
-std::optional<Columns> find_header(std::string_view text, char delimiter) {
-  const Cells first = cells_of(take_row(text), delimiter);
+/// The headings in the first row of `body`. One such as `src dst` is an edge if other rows have those nodes.
+std::optional<Columns> find_header(std::string_view body, std::string_view text) {
+  const std::string_view row = take_row(body);
+  const char delimiter = delimiter_in(row);
+  const Cells first = cells_of(row, delimiter);
   std::optional<Columns> header = delimiter == kArrow ? std::nullopt : as_header(first);
-  for (std::string_view row; header && first.size() == 2 && !(row = take_row(text)).empty();) {
-    const Cells cells = cells_of(row, delimiter);
-    if (cells != first && std::ranges::find_first_of(cells, first) != cells.end()) header.reset();
+  // A title such as "From input to output" has the words of a header, but not its columns.
+  if (header && delimiter == ' ' && first.size() > 3 && cells_of(take_row(body), ' ').size() != first.size())
+    header.reset();
+  // The row itself may have lost an empty first cell.
+  for (std::string_view other; header && first.size() == 2 && !(other = take_row(text)).empty();) {
+    const Cells cells = cells_of(other, delimiter);
+    if (place_after(other) != place_after(row) && cells != first && cells.size() <= 3 &&
+        std::ranges::find_first_of(cells, first) != cells.end())
+      header.reset();
   }
   return header;
 }
@@ -114,53 +133,27 @@ bool starts_with_counts(std::string_view text, char delimiter) {
   return first[0] == std::to_string(nodes.size());
 }
 
-bool is_edge(const Cells& cells, char delimiter) {
-  if (cells.size() < 2 || cells[0].empty() || cells[1].empty()) return false;
-  if (delimiter == kArrow) return true;
-  return cells.size() == 2 || (cells.size() == 3 && (looks_numeric(cells[2]) || cells[2].starts_with('{')));
+bool is_edge(std::string_view row) {
+  const char delimiter = delimiter_in(row);
+  const Cells cells = cells_of(row, delimiter);
+  if (cells.size() < 2 || cells[0].empty() || cells[1].empty() || is_setting_line(row)) return false;
+  return delimiter == kArrow || cells.size() == 2 ||
+         (cells.size() == 3 && (looks_numeric(cells[2]) || cells[2].starts_with('{')));
 }
 
-/// `out 350` above `0 a` is the challenge's header and an operator that is still being typed.
-bool starts_challenge(std::string_view text, char delimiter) {
-  const Cells first = cells_of(take_row(text), delimiter);
-  const Cells second = cells_of(take_row(text), delimiter);
-  return delimiter != kArrow && first.size() == 2 && !looks_numeric(first[0]) && looks_numeric(first[1]) &&
-         second.size() >= 2 && looks_numeric(second[0]) && second[0] != first[1] && second[1] != first[1];
-}
-
-/// Two words on a line could be anything, so most of the first lines must be edges, and some must meet.
-bool starts_edge_list(const Opening& opening) {
-  constexpr int kMaxTitleLines = 3;
-  constexpr std::size_t kFieldsOfAnOperator = 5;
-  if (opening.lines_above > kMaxTitleLines || is_setting_line(opening.line.text)) return false;
-  std::string_view rest = opening.sample;
-  const char delimiter = delimiter_in(opening.line.text);
-  const Cells first = cells_of(opening.line.text, delimiter);
-  // A title such as "From input to output" has the words of a header, but not only headings.
-  if (as_header(first) && (delimiter != ' ' || first.size() <= 3)) {
-    take_row(rest);
-    return cells_of(take_row(rest), delimiter).size() <= first.size() + 1;
-  }
-  const std::string verb = first.empty() ? "" : lower(first[0]);
-  if (!is_edge(first, delimiter) || verb == "run" || verb == "graph" || verb == "flowchart") return false;
-  if (starts_challenge(rest, delimiter)) return false;
-  std::set<std::string_view> names;
-  std::size_t rows = 0;
-  std::size_t edges = 0;
-  for (std::string_view row; !(row = take_row(rest)).empty(); ++rows) {
-    const Cells cells = cells_of(row, delimiter);
-    const bool foreign =
-        row.find_first_of("{}") != kNowhere && !(cells.size() == 3 && cells[2].starts_with('{'));
-    const bool long_row =
-        delimiter_in(row) != kArrow && cells_of(row, delimiter_in(row)).size() >= kFieldsOfAnOperator;
-    if (foreign || long_row ||
-        (rows > 0 && rows <= kMaxTitleLines && find_header(spanning(row, rest), delimiter_in(row))))
-      return false;
-    if (delimiter_in(row) != delimiter || !is_edge(cells, delimiter)) continue;
-    ++edges;
-    names.insert(cells.begin(), cells.begin() + 2);
-  }
-  return 3 * edges >= 2 * rows && (names.size() < 2 * edges || delimiter == kArrow);
+/// A title of two words looks like an edge, but not like those below it if they have another delimiter.
+bool starts_edges(const Opening& opening) {
+  std::string_view rest = opening.body;
+  const std::string_view first = take_row(rest);
+  if (!is_edge(first)) return false;
+  std::string_view row = take_row(rest);
+  // Prose has lines of two words too, but seldom two together.
+  if (std::string_view ahead = rest;
+      !row.empty() && !is_edge(row) && !is_setting_line(row) && !is_edge(take_row(ahead)))
+    return false;
+  for (int above = 1; above < kMaxTitleLines && !row.empty() && delimiter_in(row) == ' '; ++above)
+    row = take_row(rest);
+  return delimiter_in(first) != ' ' || !is_edge(row) || delimiter_in(row) == ' ';
 }
 
 class EdgeListReader {
@@ -172,7 +165,7 @@ class EdgeListReader {
     std::string_view rest = text;
     const std::string_view first = take_row(rest);
     delimiter_ = delimiter_in(first);
-    const std::optional<Columns> header = find_header(text, delimiter_);
+    const std::optional<Columns> header = find_header(text, source_.text());
     columns_ = header.value_or(Columns{});
     const bool counts = !header && starts_with_counts(text, delimiter_);
     if (counts) source_.warn(place_of(first), cite(first) + " was taken for the numbers of nodes and edges");
@@ -192,9 +185,12 @@ class EdgeListReader {
     const std::size_t line_start = above.find_last_of("\r\n") + 1;
     text = source_.text().substr(line_start);
     above = above.substr(0, line_start);
+    int titles = 0;
     for (std::string_view row; !(row = take_row(above)).empty();) {
       if (is_setting_line(row)) {
         draft_.read_settings(row, ' ');
+      } else if (++titles > kMaxTitleLines) {
+        fail(place_of(trim(source_.text())), std::string(kNoGraph));
       } else {
         source_.warn(place_of(row), cite(row) + " was taken for a title and ignored");
       }
@@ -203,14 +199,10 @@ class EdgeListReader {
 
   void warn_if_title(std::string_view first) {
     constexpr std::size_t kEnough = 4;
-    if (nodes_.size() <= kEnough || nodes_[1].op.inputs.size() != 1) return;
-    for (std::size_t node = 0; node < nodes_.size(); ++node) {
-      const std::vector<OpId>& inputs = nodes_[node].op.inputs;
-      if (node != 1 && std::ranges::any_of(inputs, [&](OpId input) { return input <= 1 || node == 0; }))
-        return;
+    if (nodes_.size() > kEnough && edges_at_first_ends_ == 1) {
+      source_.warn(place_of(first),
+                   cite(first) + " was read as an edge, though it meets no other; a title starts with #");
     }
-    source_.warn(place_of(first),
-                 cite(first) + " was read as an edge, though it meets no other; a title starts with #");
   }
 
   /// No line declares the nodes, so a slip in typing makes a new one.
@@ -235,28 +227,28 @@ class EdgeListReader {
     return nodes_.mention(name, place_of(cells[column]));
   }
 
-  std::size_t add_edge(const Cells& cells, std::size_t from, std::size_t to, std::string_view row) {
+  NodeTable::Edges add_edge(const Cells& cells, std::size_t from, std::size_t to, std::string_view row) {
     const std::size_t tail = node_at(cells, from, row);
     const std::size_t head = node_at(cells, to, row);
-    nodes_.connect({&tail, 1}, {&head, 1}, place_of(row));
-    return tail;
+    edges_at_first_ends_ += std::min(tail, head) <= 1 ? 1 : 0;
+    return nodes_.connect({&tail, 1}, {&head, 1}, place_of(row));
   }
 
   void read_row(std::string_view row) {
     if (is_setting_line(row)) return draft_.read_settings(row, ' ');
     source_.check_limit(row.size() / 2, source_.limits().fields, "fields on this line", place_of(row));
     const Cells cells = cells_of(row, delimiter_);
-    const std::size_t tail = add_edge(cells, columns_.tail, columns_.head, row);
+    const NodeTable::Edges edge = add_edge(cells, columns_.tail, columns_.head, row);
     for (std::size_t column = 0; column < cells.size(); ++column) {
       if (column == columns_.tail || column == columns_.head) continue;
       if (delimiter_ == kArrow) {
         add_edge(cells, column - 1, column, row);
       } else if (column < columns_.headings.size()) {
-        set(tail, columns_.headings[column], cells[column]);
+        set(edge, columns_.headings[column], cells[column]);
       } else if (cells[column].starts_with('{')) {
-        read_dictionary(tail, cells[column]);
+        read_dictionary(edge, cells[column]);
       } else if (column == 2 && looks_numeric(cells[column])) {
-        set(tail, "weight", cells[column]);
+        set(edge, "weight", cells[column]);
       } else if (!cells[column].empty()) {
         fail(place_of(cells[column]), "an edge has two ends and perhaps a number, so " + cite(cells[column]) +
                                           " is one field too many");
@@ -265,21 +257,19 @@ class EdgeListReader {
   }
 
   /// Such as `{'size': 100, 'color': 'red'}`.
-  void read_dictionary(std::size_t tail, std::string_view text) {
+  void read_dictionary(NodeTable::Edges edge, std::string_view text) {
     for (text = text.substr(1, text.size() - 2); !text.empty();) {
       const std::string_view entry = text.substr(0, text.find(','));
       text.remove_prefix(std::min(entry.size() + 1, text.size()));
       const std::size_t colon = entry.find(':');
       const std::string_view key = trim(entry.substr(0, colon));
       if (colon != kNowhere && key.size() > 2)
-        set(tail, key.substr(1, key.size() - 2), trim(entry.substr(colon + 1)));
+        set(edge, key.substr(1, key.size() - 2), trim(entry.substr(colon + 1)));
     }
   }
 
-  void set(std::size_t tail, std::string_view key, std::string_view cell) {
-    const std::string value = cell_text(cell);
-    if (!key.empty() && key != "id" && !nodes_.set_on_edge(tail, key, value, place_of(cell)))
-      nodes_.offer(key, value, place_of(cell));
+  void set(NodeTable::Edges edge, std::string_view key, std::string_view cell) {
+    if (!key.empty()) nodes_.set(edge, key, cell_text(cell), place_of(cell));
   }
 
   Draft& draft_;
@@ -287,16 +277,23 @@ class EdgeListReader {
   NodeTable nodes_;
   char delimiter_ = ' ';
   Columns columns_;
+  /// How many edges touch the first two nodes.
+  std::size_t edges_at_first_ends_ = 0;
 };
 
 }  // namespace
 
 TextFormat edge_list_format() {
-  return {.name = "edge list",
-          .starts = starts_edge_list,
+  return {.id = InputFormat::kEdgeList,
+          .name = "edge list",
+          .has_sign =
+              [](const Opening& opening) {
+                return opening.lines_above <= kMaxTitleLines &&
+                       find_header(opening.body, opening.text).has_value();
+              },
+          .may_start = starts_edges,
           .read = [](Draft& draft, std::string_view text) { EdgeListReader(draft).read(text); },
-          .reads_preamble = true,
-          .is_loose = true};
+          .reads_preamble = true};
 }
 
 }  // namespace remat::text

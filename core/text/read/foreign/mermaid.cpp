@@ -33,6 +33,11 @@ std::string_view leading_name(std::string_view text) {
   return text.substr(0, length);
 }
 
+bool is_diagram_keyword(std::string_view word) {
+  const std::string keyword = lower(word);
+  return keyword == "graph" || keyword == "flowchart" || keyword == "flowchart-elk";
+}
+
 std::string label_text(std::string_view written) {
   written = trim(written);
   std::string text(written);
@@ -58,7 +63,7 @@ class MermaidReader {
   MermaidReader(Draft& draft, std::string_view text) : source_(draft.source()), nodes_(draft), rest_(text) {}
 
   void read() {
-    skip_statement();
+    if (is_diagram_keyword(leading_name(rest_))) skip_statement();
     while (skip_separators() && !source_.stopped()) {
       if (!source_.attempt([&] { read_statement(); })) take_line(rest_);
     }
@@ -240,9 +245,9 @@ class MermaidReader {
 };
 
 bool starts_mermaid(const Opening& opening) {
-  const std::string keyword = lower(leading_name(opening.sample));
-  if (keyword != "graph" && keyword != "flowchart" && keyword != "flowchart-elk") return false;
-  const std::string_view rest = trim(opening.sample.substr(keyword.size()));
+  const std::string_view keyword = leading_name(opening.body);
+  if (!is_diagram_keyword(keyword)) return false;
+  const std::string_view rest = trim(opening.body.substr(keyword.size()));
   const std::string_view word = leading_name(rest);
   // `flowchart:` is a key in the settings above the diagram.
   if (rest.starts_with(':') || rest.starts_with('{') || trim(rest.substr(word.size())).starts_with('{'))
@@ -250,15 +255,19 @@ bool starts_mermaid(const Opening& opening) {
   const bool has_direction =
       word.size() == 2 && std::string_view("tb td bt lr rl").find(lower(word)) != kNowhere;
   // Otherwise it may be a title.
-  return has_direction || (opening.line.fields.size() == 1 && rest.find("-->") != kNowhere);
+  return has_direction || (opening.line.fields.size() == 1 &&
+                           std::ranges::any_of(std::array{"-->", "==>", ".->"}, [&](const char* link) {
+                             return rest.find(link) != kNowhere;
+                           }));
 }
 
 }  // namespace
 
 TextFormat mermaid_format() {
-  return {.name = "Mermaid", .starts = starts_mermaid, .read = [](Draft& draft, std::string_view text) {
-            MermaidReader(draft, text).read();
-          }};
+  return {.id = InputFormat::kMermaid,
+          .name = "Mermaid",
+          .has_sign = starts_mermaid,
+          .read = [](Draft& draft, std::string_view text) { MermaidReader(draft, text).read(); }};
 }
 
 }  // namespace remat::text

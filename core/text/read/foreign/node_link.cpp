@@ -5,6 +5,7 @@
 #include "text/read/characters.hpp"
 #include "text/read/foreign/node_table.hpp"
 #include "text/read/formats.hpp"
+#include "text/read/json_settings.hpp"
 
 namespace remat::text {
 namespace {
@@ -62,8 +63,9 @@ class NodeLinkReader {
  private:
   void read_settings(const JsonValue& object) {
     for (const JsonValue& member : object.items) {
-      if (is_setting(key_of(member.key)) && !member.text.empty())
-        draft_.set(key_of(member.key), member.text, member.place);
+      const Key key = key_of(member.key);
+      const bool is_given = !member.text.empty() || (key >= Key::kResident && !member.items.empty());
+      if (is_setting(key) && is_given) read_json_setting(member, draft_);
     }
   }
 
@@ -79,7 +81,7 @@ class NodeLinkReader {
     for (const JsonValue& member : node.items) {
       const bool names = same_ignoring_case(member.key, "name") || same_ignoring_case(member.key, "label");
       if (&member == id) continue;
-      if (!names) nodes_.set_or_offer(nodes_[position].op, member);
+      if (!names) nodes_.set(nodes_[position].op, member);
       if (names && !member.text.empty() && !nodes_[position].label) nodes_[position].label = member.text;
     }
   }
@@ -110,14 +112,15 @@ class NodeLinkReader {
     const auto [from, to] = ends_of(edge);
     const std::size_t tail = find_end(*from);
     const std::size_t head = find_end(*to);
-    nodes_.connect({&tail, 1}, {&head, 1}, edge.place);
+    const NodeTable::Edges made = nodes_.connect({&tail, 1}, {&head, 1}, edge.place);
     for (const JsonValue& member : edge.items) {
       // "key" numbers the parallel edges of a multigraph.
       if (&member == from || &member == to || member.key == "key" || member.key == "id") continue;
-      const std::string_view key =
-          edge.kind == JsonValue::Kind::kArray ? "weight" : std::string_view(member.key);
-      if (!nodes_.set_on_edge(tail, key, member.text, member.place))
-        nodes_.offer(key, member.text, member.place);
+      nodes_.set(made, member.key.empty() ? "weight" : member.key, member.text, member.place);
+      // NetworkX lists an edge as its two ends and a dictionary.
+      for (const JsonValue& entry : member.items) {
+        if (member.key.empty() && !entry.key.empty()) nodes_.set(made, entry.key, entry.text, entry.place);
+      }
     }
   }
 
@@ -131,10 +134,11 @@ class NodeLinkReader {
 }  // namespace
 
 TextFormat node_link_format() {
-  return {.name = "node-link JSON",
-          .starts =
+  return {.id = InputFormat::kNodeLink,
+          .name = "node-link JSON",
+          .has_sign =
               [](const Opening& opening) {
-                return starts_json(opening.sample) &&
+                return starts_json(opening.body) &&
                        has_root_key(opening.body, {"directed", "links", "edges"});
               },
           .read = [](Draft& draft, std::string_view text) { NodeLinkReader(draft).read(text); }};

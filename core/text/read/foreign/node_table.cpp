@@ -9,19 +9,23 @@
 namespace remat::text {
 namespace {
 
-constexpr std::size_t kMaxKeys = 50;
-constexpr std::size_t kMaxKeyLength = 100;
+/// The attributes of Graphviz, D3 and NetworkX that take numbers only to draw, with spaces around each.
+constexpr std::string_view kDrawingAttributes =
+    " alpha area arrowsize class color colorscheme comment constraint decorate distortion dpi fillcolor "
+    "fixedsize"
+    " fontcolor fontsize fx fy gradientangle group head_lp headlabel headport height id index label "
+    "labelangle"
+    " labeldistance labelfontsize layer len level lp margin minlen nodesep opacity orientation pencolor "
+    "penwidth"
+    " peripheries pin pos radius rank ranksep rects regular samehead sametail samplepoints shape showboxes "
+    "sides"
+    " skew sortv subset tail_lp taillabel tailport tooltip vertices vx vy width x xlabel xlp y z ";
 
 bool is_plain_id(const NodeTable::Node& node) {
   constexpr std::size_t kMaxDigits = 16;
   const std::string& text = node.identifier;
   return !text.empty() && std::ranges::all_of(text, is_digit) && (text == "0" || text[0] != '0') &&
          (text.size() < kMaxDigits || parse_number(text, Quantity::kCount).error.empty());
-}
-
-void add_once(std::vector<std::string>& keys, std::string_view key) {
-  if (keys.size() < kMaxKeys && key.size() <= kMaxKeyLength && std::ranges::find(keys, key) == keys.end())
-    keys.emplace_back(key);
 }
 
 }  // namespace
@@ -39,12 +43,19 @@ std::size_t NodeTable::mention(std::string identifier, Place place) {
   return nodes_.size() - 1;
 }
 
-void NodeTable::connect(std::span<const std::size_t> tails, std::span<const std::size_t> heads, Place place) {
-  edges_ += std::uint64_t{tails.size()} * heads.size();
-  source_.check_limit(edges_, source_.limits().edges, "edges", place);
+NodeTable::Edges NodeTable::connect(std::span<const std::size_t> tails, std::span<const std::size_t> heads,
+                                    Place place) {
+  const std::size_t begin = edges_.size();
+  source_.check_limit(begin + (std::uint64_t{tails.size()} * heads.size()), source_.limits().edges, "edges",
+                      place);
+  if (draft_.options().reverse_edges) std::swap(tails, heads);
   for (const std::size_t head : heads) {
-    for (const std::size_t tail : tails) nodes_[head].op.inputs.push_back(static_cast<OpId>(tail));
+    for (const std::size_t tail : tails) {
+      edges_.push_back({static_cast<std::int32_t>(tail), static_cast<std::int32_t>(head)});
+      nodes_[tail].has_readers = true;
+    }
   }
+  return {begin, edges_.size()};
 }
 
 void NodeTable::clear(Operator& op, Key key) {
@@ -59,15 +70,23 @@ void NodeTable::clear(Operator& op, Key key) {
   if (key == Key::kDevice) op.marks.device = 0;
 }
 
-bool NodeTable::set(Operator& op, std::string_view key, std::string_view value, Place place) {
+void NodeTable::set_results(Operator& op, std::string_view sizes, Place place) {
+  if (draft_.options().size_key || draft_.passes_over()) return;
+  op.results.clear();
+  for (const std::string_view size : split_list(sizes))
+    op.results.push_back(source_.number(size, Quantity::kSize, "a result's size", place));
+}
+
+void NodeTable::set(Operator& op, std::string_view key, std::string_view value, Place place) {
   const Refer refer = [&](std::string_view word, Place at) {
     source_.check_limit(references_.size() + 1, source_.limits().edges, "marks", at);
     references_.push_back({std::string(word), at});
     return static_cast<OpId>(references_.size() - 1);
   };
   const Key part = draft_.key_of(key);
-  if (part < Key::kRunMem) return false;
-  if (part != key_of(key)) note_key(key);
+  if (part < Key::kRunMem)
+    return is_spelt(key, "results") ? set_results(op, value, place) : offer(key, value, place);
+  if (part != key_of(key)) draft_.figures().note_key(key);
   if (value.empty()) {
     clear(op, part);
   } else if (part == Key::kIgnores) {
@@ -79,74 +98,76 @@ bool NodeTable::set(Operator& op, std::string_view key, std::string_view value, 
   // One attribute may be named for both costs.
   if (part == Key::kOutputMem && draft_.is_time_key(key))
     op.time_cost = value.empty() ? kUnset : source_.times().read(value, "time_cost", place);
-  return true;
 }
 
-bool NodeTable::set_on_edge(std::size_t tail, std::string_view key, std::string_view value, Place place) {
-  if (!draft_.is_size_key(key) || value.empty()) return false;
-  note_key(key);
-  nodes_[tail].sent = std::max(nodes_[tail].sent, source_.number(value, Quantity::kSize, key, place));
-  return true;
-}
-
-void NodeTable::note_key(std::string_view key) {
-  add_once(draft_.origin().numeric_keys, key);
-}
-
-bool NodeTable::offer(std::string_view key, std::string_view value, Place place) {
-  if (std::ranges::find(unused_, key) != unused_.end()) return true;
-  if (!looks_numeric(value)) return false;
-  if (!parse_fraction(value, 0, '.').error.empty() && !parse_number(value, Quantity::kSize).error.empty())
-    return false;
-  if (first_unused_ == nullptr) first_unused_ = place;
-  add_once(unused_, key);
-  note_key(key);
-  return true;
-}
-
-void NodeTable::set_or_offer(Operator& op, const JsonValue& member) {
-  if (member.kind == JsonValue::Kind::kNull) return;
+void NodeTable::set(Operator& op, const JsonValue& member) {
+  using Kind = JsonValue::Kind;
   const Key part = draft_.key_of(member.key);
   // Other tools have flags called inplace, which name no input.
-  if (is_reference(part) && member.kind == JsonValue::Kind::kBoolean) return;
-  if (part == Key::kIgnores && member.kind == JsonValue::Kind::kArray) {
-    for (const JsonValue& item : member.items) set(op, member.key, enquote(item.scalar()), item.place);
-  } else if (part >= Key::kRunMem) {
-    set(op, member.key, member.scalar(), member.place);
+  if (member.kind == Kind::kNull || (is_reference(part) && member.kind == Kind::kBoolean)) return;
+  const bool is_results = is_spelt(member.key, "results");
+  if (is_results && draft_.passes_over()) return;
+  if (member.kind != Kind::kArray || (part != Key::kIgnores && !is_results))
+    return set(op, member.key, part >= Key::kRunMem ? member.scalar() : member.text, member.place);
+  std::string list;
+  for (const JsonValue& item : member.items) list += enquote(item.scalar()) + ',';
+  // An operator that only has an effect makes a result of no bytes.
+  set(op, member.key, is_results && list.empty() ? "0" : list, member.place);
+}
+
+void NodeTable::set(Edges edges, std::string_view key, std::string_view value, Place place) {
+  if (value.empty()) return;
+  const std::span made = std::span(edges_).subspan(edges.begin, edges.end - edges.begin);
+  if (draft_.key_of(key) == Key::kOutputMem && (draft_.options().size_key || !draft_.passes_over())) {
+    if (draft_.options().size_key) draft_.figures().note_key(key);
+    if (edge_size_ == nullptr) edge_size_ = place;
+    const Bytes size = source_.number(value, Quantity::kSize, key, place);
+    for (const Edge& edge : made) {
+      nodes_[edge.producer].sent = std::max(nodes_[edge.producer].sent, size);
+      nodes_[edge.reader].receives_sizes = true;
+    }
+  } else if (is_spelt(key, "result") && looks_numeric(value)) {
+    if (draft_.passes_over()) return;
+    const std::int32_t result = source_.index(value, "result", place);
+    for (Edge& edge : made) edge.result = result;
   } else {
-    offer(member.key, member.text, member.place);
+    offer(key, value, place);
   }
 }
 
-void NodeTable::check_named(const std::optional<std::string>& key, std::string_view flag,
-                            std::size_t lacking) {
-  if (!key || lacking == 0) return;
-  if (lacking == nodes_.size()) {
-    fail(nullptr, "no node has the attribute " + cite(*key) + " that " + std::string(flag) + " names" +
-                      (unused_.empty() ? "" : "; the other numeric ones are " + cite_some(unused_)));
+void NodeTable::offer(std::string_view key, std::string_view value, Place place) {
+  if (!looks_numeric(value) || kDrawingAttributes.find(' ' + lower(key) + ' ') != kNowhere) return;
+  // One of our own keys, but in the wrong place. A cost that another key has replaced is no news.
+  if (const Key known = draft_.key_of(key);
+      known != Key::kUnknown && known != Key::kName && known != Key::kInputs) {
+    return source_.warn(place, cite(key) + " means nothing here and was ignored; it belongs to " +
+                                   (is_setting(known) ? "the graph" : "a node"));
   }
-  source_.warn(nullptr, cite(*key) + " is missing on " + std::to_string(lacking) + " of " +
-                            std::to_string(nodes_.size()) + " nodes, and was taken to be 1 there");
+  if (key_of(key) == Key::kUnknown) draft_.figures().offer(key, value, place);
 }
 
-bool NodeTable::warn_of_defaults(std::size_t sizeless, std::size_t timeless, bool plain_is_usual) {
+void NodeTable::take_sizes_from_edges() {
   const ReadOptions& options = draft_.options();
-  check_named(options.size_key, "--size-key", sizeless);
-  check_named(options.time_key, "--time-key", timeless);
-  const bool sizes = sizeless > 0 && !options.size_key;
-  const bool times = timeless > 0 && !options.time_key;
-  if (!sizes && !times) return false;
-  const auto either = [&](const char* size, const char* time) {
-    return std::string(sizes ? size : "") + (sizes && times ? " and " : "") + (times ? time : "");
-  };
-  const std::string assumed = either("sizes", "times") + " that are not given were taken to be 1";
-  if (unused_.empty()) {
-    if (!plain_is_usual) source_.warn(nullptr, assumed);
-    return false;
+  const auto has_size = [](const Node& node) { return !lacks_sizes(node.op); };
+  const bool nodes_have_sizes = std::ranges::any_of(nodes_, has_size);
+  draft_.origin().has_both_sizes = nodes_have_sizes && edge_size_ != nullptr;
+  if (draft_.origin().has_both_sizes && !options.sizes_from) {
+    source_.warn(edge_size_,
+                 "both nodes and edges have sizes, and a node's own was taken; choose with --sizes-from "
+                 "nodes or edges");
   }
-  source_.warn(first_unused_, assumed + ", though the file has numbers under " + cite_some(unused_) +
-                                  "; name the right one with " + either("--size-key", "--time-key"));
-  return true;
+  if (options.sizes_from == SizesFrom::kEdges && edge_size_ == nullptr)
+    fail(nullptr, "--sizes-from edges finds no size on any edge");
+  if (edge_size_ == nullptr || options.sizes_from == SizesFrom::kNodes) return;
+  const bool only_edges = !nodes_have_sizes || options.sizes_from == SizesFrom::kEdges;
+  for (Node& node : nodes_) {
+    if (!only_edges && has_size(node)) continue;
+    node.op.results.clear();
+    node.op.output_mem = node.sent;
+    // Where edges carry the data, a node with none from it sends nothing.
+    const bool sends_nothing = !node.has_readers && (only_edges || node.receives_sizes);
+    if (sends_nothing && !options.default_size && !options.lenient) node.op.output_mem = 0;
+  }
 }
 
 /// When every identifier is a number, those are the ids.
@@ -164,9 +185,15 @@ void NodeTable::add_operators() {
     if (!found) fail(place, "no node is called " + cite(identifier));
     id = nodes_[*found].op.id;
   };
+  for (Draft::Output& output : draft_.outputs()) {
+    const std::optional<std::size_t> node = find(output.op);
+    if (!node && output.is_id) fail(output.place, "no node is called " + cite(output.op));
+    if (node) output = {std::to_string(nodes_[*node].op.id), true, output.result, output.place};
+  }
+  for (const auto& [producer, reader, result] : std::exchange(edges_, {}))
+    nodes_[reader].op.add_input({nodes_[producer].op.id, result});
   for (Node& node : nodes_) {
     Operator& op = node.op;
-    for (OpId& input : op.inputs) input = nodes_[static_cast<std::size_t>(input)].op.id;
     std::ranges::for_each(op.marks.ignores, resolve);
     if (op.marks.inplace) resolve(*op.marks.inplace);
     if (op.marks.identity) resolve(*op.marks.identity);
@@ -174,24 +201,11 @@ void NodeTable::add_operators() {
   }
 }
 
-bool NodeTable::finish(bool plain_is_usual) {
-  if (source_.stopped()) return false;
-  const Time unit_time = source_.times().read("1", "time_cost", nullptr);
-  std::size_t sizeless = 0;
-  std::size_t timeless = 0;
-  for (Node& node : nodes_) {
-    Operator& op = node.op;
-    if (op.output_mem == kUnset) op.output_mem = node.sent;
-    sizeless += op.output_mem == kUnset ? 1 : 0;
-    timeless += op.time_cost == kUnset ? 1 : 0;
-    if (op.output_mem == kUnset) op.output_mem = 1;
-    if (op.time_cost == kUnset) op.time_cost = unit_time;
-  }
-  draft_.note_keys_used();
-  const bool warned = !source_.failed() && warn_of_defaults(sizeless, timeless, plain_is_usual);
+void NodeTable::finish() {
+  if (source_.stopped()) return;
+  take_sizes_from_edges();
   add_operators();
   draft_.build();
-  return warned;
 }
 
 }  // namespace remat::text

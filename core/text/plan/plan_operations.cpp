@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "text/plan/plan_draft.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
-#include "text/read/plan_draft.hpp"
 
 namespace remat::text {
 namespace {
@@ -39,6 +39,7 @@ class OperationsReader {
         fail(place_of(first), "only versions 1 and 2 of the operations format are known");
       }
       if (version == "1") draft_.set_version_1();
+      draft_.expect_ids();
     }
     for_each_line(source_, [&](Line& line) { read_line(line); });
     // With no `free` at all, the list is a plain order.
@@ -155,9 +156,12 @@ class OperationsReader {
     const Replay& replay = lives.replay;
     std::vector<RunIndex> held_until(handles_.size());
     for (CopyIndex copy = 0; copy < std::ssize(handles_); ++copy) {
+      const RunIndex end =
+          handles_[copy].freed_at == nullptr ? replay.size() : handles_[copy].runs_before_free;
+      // A view that is dropped at once holds nothing, since its operator may ignore what it shows.
+      if (lives.storage_of(copy) != copy && end == lives.copies[copy].run + 1) continue;
       RunIndex& until = held_until[lives.storage_of(copy)];
-      until = std::max(until,
-                       handles_[copy].freed_at == nullptr ? replay.size() : handles_[copy].runs_before_free);
+      until = std::max(until, end);
     }
     // Storage that is overwritten stays for as long as either of its results is held.
     for (CopyIndex copy = 0; copy < std::ssize(handles_); ++copy) {
@@ -209,8 +213,9 @@ class OperationsReader {
       return held.begin <= run && run < held.end ? graph_.result_bytes(held.result) : -1;
     });
     flaw(run_places_[run], label(draft_.plan().ops[run]) + " needs " + std::to_string(memory) +
-                               " bytes, over the budget of " + std::to_string(draft_.problem().budget) +
-                               ", because " + result_label(largest.result) + " has not been freed");
+                               (graph_.counts_slots() ? " slots" : " bytes") + ", over the budget of " +
+                               std::to_string(draft_.problem().budget) + ", because " +
+                               result_label(largest.result) + " has not been freed");
   }
 
   PlanDraft& draft_;

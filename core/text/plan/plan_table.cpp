@@ -3,10 +3,11 @@
 #include <string>
 #include <vector>
 
+#include "text/plan/plan_forms.hpp"
 #include "text/read/cells.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
-#include "text/read/plan_forms.hpp"
+#include "text/report/escape.hpp"
 
 namespace remat::text {
 namespace {
@@ -49,7 +50,9 @@ std::optional<TableHeader> as_header(std::string_view line, PlanDraft& draft) {
   // Between spaces, one such word may be part of a sentence.
   const bool sure = header.delimiter != ' ' || header.width == 1 || header.step != kNowhere ||
                     (header.id != kNowhere && header.name != kNowhere);
-  return names_a_column && sure && 2 * operators < header.width ? std::optional(header) : std::nullopt;
+  const bool is_our_own = header.text.starts_with("step,id,name,repeat,");
+  return is_our_own || (names_a_column && sure && 2 * operators < header.width) ? std::optional(header)
+                                                                                : std::nullopt;
 }
 
 class TableReader {
@@ -129,7 +132,8 @@ OpIndex find_by_id_or_name(PlanDraft& draft, std::string_view id, std::string_vi
   const std::string_view stem = without_primes(name);
   const OpIndex named = stem.empty() ? NameIndex::kMissing : draft.find_name(stem);
   if (named != NameIndex::kMissing && named != *op &&
-      !same_ignoring_case(without_primes(graph.name(*op)), stem)) {
+      !same_ignoring_case(without_primes(graph.name(*op)), stem) &&
+      cell_text(report::csv_field(graph.name(*op))) != name) {
     fail(place, "the operator with the id " + std::to_string(number.value) + " is called " +
                     cite(graph.name(*op)) + ", not " + cite(name) + "; is this plan for another graph?");
   }

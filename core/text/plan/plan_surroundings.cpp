@@ -3,9 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "text/plan/plan_forms.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
-#include "text/read/plan_forms.hpp"
 
 namespace remat::text {
 namespace {

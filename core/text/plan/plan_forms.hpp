@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "text/read/plan_draft.hpp"
+#include "text/plan/plan_draft.hpp"
 
 // Plans as other solvers print them.
 

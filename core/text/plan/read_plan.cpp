@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <string>
 
+#include "text/plan/plan_draft.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/formats.hpp"
 #include "text/read/json.hpp"
-#include "text/read/plan_draft.hpp"
 #include "text/report/times.hpp"
 
 namespace remat {

@@ -1,4 +1,4 @@
-#include "text/read/plan_draft.hpp"
+#include "text/plan/plan_draft.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,23 +8,10 @@
 
 namespace remat::text {
 
-std::string_view without_primes(std::string_view word) {
-  const std::size_t counted = word.find_last_not_of("0123456789") + 1;
-  std::string_view stem = word.substr(0, counted);
-  for (std::size_t size = 0; std::exchange(size, stem.size()) != stem.size();) {
-    for (const std::string_view prime : {"'", "*", "′", "″", "‴"}) {
-      if (stem.ends_with(prime)) stem.remove_suffix(prime.size());
-    }
-  }
-  return stem.size() == counted || (stem.empty() && word.starts_with('*')) ? word : stem;
-}
-
 OpIndex PlanDraft::find_name(std::string_view name) {
   if (!names_) {
     const Graph& graph = problem_.graph;
-    plain_names_.reserve(graph.size());
-    for (OpIndex op = 0; op < graph.size(); ++op)
-      simplify_typography(plain_names_.emplace_back(graph.name(op)));
+    plain_names_ = plain_names(graph);
     names_.emplace(std::vector<std::string_view>(plain_names_.begin(), plain_names_.end()));
     identifiers_.emplace(identifiers_of(graph));
   }
@@ -59,7 +46,7 @@ OpIndex PlanDraft::resolve(std::string_view word, Place place) {
     if (stem != word)
       fail(place,
            cite(word) + " is an operator's name, but also " + cite(stem) + " run again; give an id instead");
-    if (!std::exchange(warned_of_numeric_names_, true)) {
+    if (std::exchange(doubts_numbers_, false)) {
       source_.warn(place, cite(word) + " is an id and also another operator's name; it was read as the id");
     }
   }

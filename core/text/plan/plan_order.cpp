@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 
+#include "text/plan/plan_forms.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
-#include "text/read/plan_forms.hpp"
 #include "text/read/typography.hpp"
 #include "text/report/escape.hpp"
 
@@ -12,6 +13,8 @@ namespace remat::text {
 namespace {
 
 constexpr std::string_view kIdOpening = "(id";
+/// Every report of our own has this line, after its order.
+constexpr std::string_view kReportSign = "\nRule:     ";
 
 /// The lines between `Order:` and the next blank line, if the text has them.
 std::optional<std::string_view> find_report_order(std::string_view text) {
@@ -90,7 +93,8 @@ class OrderReader {
     simplify_typography(plain);
     // The name's own primes cannot be told from the marks after it, so both go.
     text = trim(without_primes(trim(text)));
-    for (const std::string_view spelling : {std::string_view(plain), std::string_view(printed)}) {
+    const std::string quoted = report::quoted_name(draft_.problem().graph.name(op));
+    for (const std::string_view spelling : std::array<std::string_view, 3>{quoted, plain, printed}) {
       const std::string_view name = trim(without_primes(trim(spelling)));
       if (!text.ends_with(name)) continue;
       const std::string_view rest = text.substr(0, text.size() - name.size());
@@ -145,6 +149,7 @@ class OrderReader {
 
 void read_order(PlanDraft& draft) {
   std::optional<std::string_view> order = find_report_order(draft.source().text());
+  if (order && draft.source().text().find(kReportSign) != kNowhere) return OrderReader(draft).read(order);
   // Another solver may print the same heading, over a list of its own kind.
   if (!order && read_plan_table(draft)) return;
   if (read_plan_items(draft, order.value_or(draft.source().text()))) return;

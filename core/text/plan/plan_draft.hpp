@@ -40,6 +40,8 @@ class PlanDraft {
   }
   /// Notes that the plan was made when marks counted only in allocation, and checks it so from now on.
   void set_version_1();
+  /// For a form in which a number is known to be an id, even if it is some operator's name too.
+  void expect_ids() { doubts_numbers_ = false; }
   /// Keeps the first.
   void set_flaw(Place place, const std::string& message);
   /// The replay on as many lanes as the plan needs, if it breaks no rule; otherwise Replay::violation is
@@ -58,11 +60,8 @@ class PlanDraft {
   std::vector<std::string> plain_names_;
   std::optional<NameIndex> names_;
   std::optional<NameIndex> identifiers_;
-  bool warned_of_numeric_names_ = false;
+  bool doubts_numbers_ = true;
 };
-
-/// Without the marks of a recomputation: `C'`, `C″`, `C′4` or `C*`.
-[[nodiscard]] std::string_view without_primes(std::string_view word);
 
 /// Ids and names however they are listed, or the order in the report of `remat solve`.
 void read_order(PlanDraft& draft);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "remat/write.hpp"
+#include "text/report/figures.hpp"
+
+namespace remat::report {
+
+/// Writes amounts of memory in the unit that a graph counts.
+class MemoryText {
+ public:
+  explicit MemoryText(const Graph& graph, const WriteOptions& options = {})
+      : slots_(graph.counts_slots() || options.unit_sizes) {}
+
+  [[nodiscard]] bool counts_slots() const { return slots_; }
+  [[nodiscard]] std::string_view unit() const { return slots_ ? "slots" : "bytes"; }
+  /// `1,024 bytes` or `3 slots`.
+  [[nodiscard]] std::string count(Bytes amount) const { return counted(amount, slots_ ? "slot" : "byte"); }
+  /// As exact_bytes and rounded_bytes.
+  [[nodiscard]] std::string exact(Bytes amount) const { return slots_ ? count(amount) : exact_bytes(amount); }
+  [[nodiscard]] std::string rounded(Bytes amount) const {
+    return slots_ ? count(amount) : rounded_bytes(amount);
+  }
+
+ private:
+  bool slots_;
+};
+
+}  // namespace remat::report

@@ -1,27 +1,22 @@
 """Holds each shape rule of the ONNX reader to the onnx package's conformance cases and to ONNX Runtime."""
 
-import json
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from onnx import TensorProto, helper, numpy_helper
+from onnx_cases import CHANNELS_FIRST, CHANNELS_LAST, OWN_CASES, WITHOUT_A_KERNEL, case, whole
+from onnx_probe import ROOT, inferred, run_in_runtime, text_of, text_of_array
+from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-ROOT = Path(__file__).resolve().parents[2]
-REMAT = ROOT / "build/bin/remat"
 CONFORMANCE = Path(onnx.__file__).parent / "backend/test/data/node"
 SOURCES = {path.stem: path.read_text() for path in (ROOT / "core/text/onnx/rules").glob("*.cpp")}
 
-TYPE_NAMES = (
-    "unknown f32 u8 i8 u16 i16 i32 i64 string bool f16 f64 u32 u64 c64 c128 bf16 "
-    "f8e4m3fn f8e4m3fnuz f8e5m2 f8e5m2fnuz u4 i4 f4e2m1 f8e8m0 u2 i2"
-).split()
 # The shapes of these depend on values that the reader does not compute.
-ALWAYS_FROM_THE_FILE = {"NonMaxSuppression", "Unique"}
+AT_THEIR_LARGEST = {"NonMaxSuppression", "Unique"}
+CONTROL_FLOW = {"If", "Loop", "Scan"}
 FOLDED = set(
     "Abs Add And Cast Ceil Clip Concat Constant ConstantOfShape Div Equal Expand Flatten Floor Gather "
     "GatherElements Greater GreaterOrEqual Identity Less LessOrEqual Max Min Mod Mul Neg NonZero Not Or Pow "
@@ -36,37 +31,8 @@ def types_with_rules(*files):
     return {name for entry in entries for name in re.findall(r"\w+", entry)}
 
 
-STANDARD = types_with_rules(*(set(SOURCES) - {"runtime"}))
-RUNTIME = types_with_rules("runtime")
-
-
-def text_of(data_type, dims):
-    return f"{TYPE_NAMES[data_type]}[{','.join(map(str, dims))}]"
-
-
-def text_of_array(array):
-    return text_of(helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)
-
-
-def inferred(model, names):
-    """The reader's shapes for these tensors, or its error. A random operator is never folded away."""
-    probed = onnx.ModelProto.FromString(model.SerializeToString())
-    del probed.graph.output[:], probed.graph.value_info[:]
-    for name in names:
-        probed.graph.node.append(helper.make_node("RandomNormalLike", [name], [f"{name}?"], name="probe"))
-    command = [REMAT, "convert", "-", "--format", "json"]
-    done = subprocess.run(command, input=probed.SerializeToString(), capture_output=True, check=False)
-    if done.returncode != 0:
-        return done.stderr.decode()
-    return [op["shapes"][0] for op in json.loads(done.stdout)["operators"] if op["name"] == "probe"]
-
-
-def run_in_runtime(model):
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, {})
+STANDARD = types_with_rules(*(name for name in SOURCES if not name.startswith("runtime")))
+RUNTIME = types_with_rules(*(name for name in SOURCES if name.startswith("runtime")))
 
 
 def load_case(folder):
@@ -75,7 +41,7 @@ def load_case(folder):
     graph = model.graph
     kinds = {value.type.tensor_type.elem_type for value in [*graph.input, *graph.output]}
     types = {node.op_type for node in graph.node}
-    if kinds & {TensorProto.UNDEFINED, TensorProto.STRING} or not types <= STANDARD - ALWAYS_FROM_THE_FILE:
+    if kinds & {TensorProto.UNDEFINED, TensorProto.STRING} or not types <= STANDARD | CONTROL_FLOW:
         return None
     if max((entry.version for entry in model.opset_import if not entry.domain), default=0) < 7:
         return None
@@ -94,11 +60,22 @@ def cases():
     return {name: case for name, case in loaded.items() if case}
 
 
+def covers(found, wanted):
+    """Whether each shape has the type and rank of the one wanted, and no shorter axis."""
+    for texts in zip(found, wanted, strict=True):
+        (kind, *dims), (wanted_kind, *least) = (re.findall(r"\w+", text) for text in texts)
+        if kind != wanted_kind or any(int(a) < int(b) for a, b in zip(dims, least, strict=True)):
+            return False
+    return True
+
+
 def test_shapes_are_those_of_the_conformance_cases(cases):
     wrong = {}
     for name, (model, outputs) in cases.items():
         found = inferred(model, [output.name for output in model.graph.output])
-        if found != [text_of(output.data_type, output.dims) for output in outputs]:
+        wanted = [text_of(output.data_type, output.dims) for output in outputs]
+        is_bound = model.graph.node[0].op_type in AT_THEIR_LARGEST
+        if not (covers(found, wanted) if is_bound else found == wanted):
             wrong[name] = found
     assert len(cases) > 1000
     assert wrong == {}
@@ -138,116 +115,25 @@ def with_values_as_a_shape(model, name, count, modulus):
     return spelling
 
 
-def real(*dims):
-    return np.ones(dims, np.float32)
-
-
-def whole(*values):
-    return np.array(values, np.int64)
-
-
-def ones(dtype, *dims):
-    return np.ones(dims, dtype)
-
-
-def case(op_type, inputs, outputs=1, opset=17, domain="", before=(), **attributes):
-    """An input is an array, None if it is left out, or the name of an output of a node `before`."""
-    names = [x if isinstance(x, str) else "" if x is None else f"x{i}" for i, x in enumerate(inputs)]
-    arrays = {name: x for name, x in zip(names, inputs, strict=True) if not isinstance(x, str | None)}
-    results = [f"y{i}" for i in range(outputs)] if isinstance(outputs, int) else outputs
-    node = helper.make_node(op_type, names, results, domain=domain, **attributes)
-    graph = helper.make_graph(
-        [*before, node],
-        op_type,
-        [],
-        [helper.make_empty_tensor_value_info(name) for name in results if name],
-        [numpy_helper.from_array(np.asarray(x), name) for name, x in arrays.items()],
-    )
-    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=8)
-
-
-def fused(op_type, inputs, outputs=1, **attributes):
-    return case(op_type, inputs, outputs, domain="com.microsoft", **attributes)
-
-
-def constant(name, array):
-    return helper.make_node("Constant", [], [name], value=numpy_helper.from_array(array))
-
-
-IMAGE, SCALE, ZERO = real(2, 4, 9, 7), np.float32(1), np.uint8(0)
-PARTS = [
-    constant("whole", real(2, 7)),
-    constant("size", np.array(3)),
-    helper.make_node("SplitToSequence", ["whole", "size"], ["parts"], axis=1),
-]
-BUILT = [
-    constant("one", real(2, 3)),
-    helper.make_node("SequenceEmpty", [], ["none"]),
-    helper.make_node("SequenceInsert", ["none", "one"], ["single"]),
-    helper.make_node("SequenceConstruct", ["one", "one"], ["pair"]),
-]
-# Older opsets, ONNX Runtime's own operators, and what the conformance cases lack.
-OWN_CASES = [
-    case("Upsample", [IMAGE], opset=7, scales=[1.0, 1.0, 2.0, 1.5]),
-    case("Upsample", [IMAGE, np.float32([1, 1, 2, 3])], opset=9),
-    case("Resize", [IMAGE, np.float32([1, 1, 0.6, 1.7])], opset=10),
-    case("Resize", [IMAGE, real(0), real(0), whole(2, 4, 5, 5)], opset=11),
-    case("Slice", [IMAGE], opset=9, starts=[1, -3], ends=[2**63 - 1, -1], axes=[1, 3]),
-    case("Slice", [IMAGE, whole(-1), whole(-(2**63) + 1), whole(2), whole(-2)]),
-    case("Pad", [IMAGE], opset=10, pads=[0, 0, 1, 2, 0, 0, 3, -1]),
-    case("Split", [IMAGE], 2, opset=11, axis=2, split=[4, 5]),
-    case("Squeeze", [real(1, 3, 1)], opset=11, axes=[-1]),
-    case("Squeeze", [real(1, 3, 1)], opset=7),
-    case("Unsqueeze", [real(3)], opset=9, axes=[0, 2]),
-    case("ReduceSum", [IMAGE], opset=11, axes=[1, -1], keepdims=0),
-    case("ReduceMean", [IMAGE], opset=13, axes=[2]),
-    case("TopK", [IMAGE], 2, opset=9, k=3),
-    case("Dropout", [IMAGE], 2, opset=10),
-    case("MaxPool", [IMAGE], kernel_shape=[2, 2], strides=[2, 2], pads=[1, 1, 1, 1], ceil_mode=1),
-    case("Conv", [IMAGE, real(6, 2, 3, 2)], group=2, dilations=[2, 3], strides=[2, 1], auto_pad="VALID"),
-    case("ConvTranspose", [IMAGE, real(4, 3, 3, 3)], group=2, strides=[2, 2], output_padding=[1, 0]),
-    case("LSTM", [real(5, 2, 3), real(2, 16, 3), real(2, 16, 4)], 3, hidden_size=4, direction="bidirectional"),
-    case("GlobalLpPool", [IMAGE]),
-    case("Einsum", [real(2, 3, 4), real(4, 5)], equation="...ij,jk"),
-    case("RandomNormal", [], shape=[2, 3]),
-    case("RandomUniform", [], shape=[4], dtype=TensorProto.DOUBLE),
-    case("RandomNormalLike", [IMAGE]),
-    case("RandomUniformLike", [IMAGE]),
-    case("Multinomial", [real(2, 5)], sample_size=3),
-    case("SequenceAt", ["parts", np.array(-1)], before=PARTS),
-    case("SequenceLength", ["parts"], before=PARTS),
-    case("ConcatFromSequence", ["pair"], before=BUILT, axis=-1, new_axis=1),
-    case("ConcatFromSequence", ["single"], before=BUILT, axis=0),
-    case("SimplifiedLayerNormalization", [real(2, 3, 8), real(8)]),
-    fused("FusedConv", [IMAGE, real(6, 4, 3, 3)], activation="Relu"),
-    fused("FusedGemm", [real(3, 2), real(3, 5)], transA=1, activation="Relu"),
-    fused("FusedMatMul", [real(3, 2, 4), real(2, 5, 4)], transB=1, transBatchA=1),
-    fused("DynamicQuantizeMatMul", [real(2, 3, 4), ones(np.uint8, 4, 5), SCALE]),
-    fused("MatMulIntegerToFloat", [ones(np.uint8, 3, 4), ones(np.uint8, 4, 5), SCALE, SCALE]),
-    fused("MatMulNBits", [real(2, 32), ones(np.uint8, 6, 1, 16), real(6)], K=32, N=6, bits=4, block_size=32),
-    *(fused(name, [IMAGE]) for name in ["FastGelu", "Gelu", "QuickGelu"]),
-    fused("BiasGelu", [IMAGE, real(7)]),
-    *(
-        fused(name, [ones(np.uint8, 3, 1), SCALE, ZERO, ones(np.uint8, 4), SCALE, ZERO, SCALE, ZERO])
-        for name in ["QLinearAdd", "QLinearMul"]
-    ),
-    *(fused(name, [ones(np.uint8, 3, 2), SCALE, ZERO, SCALE, ZERO]) for name in ["QLinearLeakyRelu", "QLinearSigmoid"]),
-    *(
-        fused(name, [real(2, 3, 8), real(2, 3, 8), real(8)], ["y", "", "", "sum"])
-        for name in ["SkipLayerNormalization", "SkipSimplifiedLayerNormalization"]
-    ),
-    fused("EmbedLayerNormalization", [ones(np.int32, 2, 3), None, real(9, 8), real(5, 8), None, real(8), real(8)], 2),
-    fused("Attention", [real(2, 3, 8), real(8, 20), real(20)], num_heads=2, qkv_hidden_sizes=[8, 8, 4]),
-    fused("RotaryEmbedding", [real(1, 2, 3, 4), whole(0), real(8, 2), real(8, 2)]),
-    fused("DequantizeLinear", [ones(np.uint8, 3), SCALE, ZERO]),
-]
-
-
 @pytest.mark.parametrize("model", OWN_CASES, ids=lambda model: model.graph.name)
 def test_other_forms_agree_with_the_runtime(model):
     names = [output.name for output in model.graph.output]
     assert inferred(model, names) == [text_of_array(array) for array in run_in_runtime(model)]
+
+
+@pytest.mark.parametrize("model", WITHOUT_A_KERNEL, ids=lambda model: model.graph.name)
+def test_operators_for_gpus_agree_with_the_runtimes_own_inference(model):
+    outputs = SymbolicShapeInference.infer_shapes(model).graph.output
+    for found, output in zip(inferred(model, [output.name for output in outputs]), outputs, strict=True):
+        kind = output.type.tensor_type
+        # It leaves open the lengths that are given as values.
+        wanted = text_of(kind.elem_type, [dim.dim_value or "N" for dim in kind.shape.dim])
+        assert re.fullmatch(re.escape(wanted).replace("N", r"\d+"), found)
+
+
+def test_a_convolution_with_its_channels_last_is_the_usual_one_transposed():
+    (usual,) = run_in_runtime(CHANNELS_FIRST)
+    assert inferred(CHANNELS_LAST, ["y0"]) == [text_of_array(usual.transpose(0, 2, 3, 1))]
 
 
 ROWS = np.arange(24).reshape(2, 3, 4)
@@ -284,8 +170,8 @@ def test_folded_values_are_those_of_the_conformance_cases_and_the_runtime(cases)
 
 
 def test_every_rule_is_tested(cases):
-    models = [*(model for model, _ in cases.values()), *OWN_CASES]
+    models = [*(model for model, _ in cases.values()), *OWN_CASES, *WITHOUT_A_KERNEL, CHANNELS_LAST]
     tested = {(node.domain, node.op_type) for model in models for node in model.graph.node}
-    rules = {("", name) for name in STANDARD - ALWAYS_FROM_THE_FILE} | {("com.microsoft", n) for n in RUNTIME}
+    rules = {("", name) for name in STANDARD | CONTROL_FLOW} | {("com.microsoft", n) for n in RUNTIME}
     assert len(rules) > 150
     assert rules - tested == set()

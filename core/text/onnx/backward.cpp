@@ -27,6 +27,7 @@ class BackwardPass {
         forward_(network.steps.size()),
         is_weight_(network.values.size()),
         learns_(network.values.size()),
+        gradient_types_(network.values.size()),
         gradients_(network.values.size(), kAbsent) {}
 
   void run() && {
@@ -47,7 +48,8 @@ class BackwardPass {
  private:
   [[nodiscard]] const Tensor& tensor(ValueIndex value) const { return network_.values[value].tensor; }
   ValueIndex add_like(ValueIndex value) {
-    return network_.add({network_.values[value].name, {tensor(value).type, tensor(value).dims}});
+    const Type type = is_real(tensor(value).type) ? tensor(value).type : gradient_types_[value];
+    return network_.add({network_.values[value].name, {type, tensor(value).dims}});
   }
 
   /// ONNX does not say which tensors are trained. Exporters store them as initializers or constants, or
@@ -92,6 +94,14 @@ class BackwardPass {
     for (const ValueIndex output : step.outputs) {
       if (output != kAbsent && learns && is_real(tensor(output).type)) learns_[output] = true;
     }
+    // Fake quantisation lets a real gradient pass straight through its integers.
+    if (!learns || step.outputs.empty() || step.outputs[0] == kAbsent || !needs_gradient(step, 0)) return;
+    const ValueIndex input = step.inputs[0];
+    const ValueIndex output = step.outputs[0];
+    const bool quantises = step.type == "QuantizeLinear";
+    if (!quantises && (is_real(tensor(input).type) || tensor(input).type != tensor(output).type)) return;
+    learns_[output] = true;
+    gradient_types_[output] = quantises ? tensor(input).type : gradient_types_[input];
   }
 
   /// One number from all the model's outputs, whose gradients read them again.
@@ -140,6 +150,14 @@ class BackwardPass {
     }
   }
 
+  /// Every iteration's results are kept for the gradient, which takes twice their time.
+  void add_subgraph_reads(Step& step, Step& backward) {
+    step.outputs.push_back(network_.add({"saved", {Type::kUint8, {saturated(step.inner.bytes)}}}));
+    backward.inputs.push_back(step.outputs.back());
+    backward.inputs.insert(backward.inputs.end(), step.inputs.begin(), step.inputs.end());
+    backward.inner = {.peak = step.inner.peak, .time = 2 * step.inner.time};
+  }
+
   void differentiate(std::size_t index) {
     // A copy, since adding steps moves them.
     Step step = network_.steps[index];
@@ -162,6 +180,7 @@ class BackwardPass {
       if (i < 2) backward.flops += step.flops;
     }
     add_reads(step, reads, backward);
+    if (step.inner.bytes > 0) add_subgraph_reads(step, backward);
     network_.steps[index].outputs = step.outputs;
     if (!computed.empty()) add_gradients(backward, computed);
     for (const ValueIndex input : passed) accumulate(input, incoming, backward);
@@ -193,6 +212,8 @@ class BackwardPass {
   std::vector<bool> is_weight_;
   /// Whether it depends on a weight, and so needs a gradient.
   std::vector<bool> learns_;
+  /// Of the values that learn though they are not real.
+  std::vector<Type> gradient_types_;
   std::vector<ValueIndex> gradients_;
 };
 

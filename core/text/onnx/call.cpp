@@ -13,9 +13,11 @@ const Tensor& Call::in(std::size_t input) const {
 }
 
 const std::vector<double>& Call::values(std::size_t input) const {
-  if (!in(input).values)
-    throw Unknown("its shape depends on the values of " + text::cite(node_.inputs[input]));
-  return *in(input).values;
+  if (in(input).values) return *in(input).values;
+  throw Unknown("its shape depends on the values of " + text::cite(node_.inputs[input]) +
+                (in(input).is_external ? ", which lie in external data that is not read (onnx.save keeps "
+                                         "small tensors in the model unless size_threshold is 0)"
+                                       : ""));
 }
 
 Dims Call::integers(std::size_t input) const {

@@ -15,10 +15,20 @@ using Attributes = std::map<std::string_view, const Attribute*>;
 /// One node, as its operator's rule sees it. Asking for what it lacks throws Invalid or std::out_of_range.
 class Call {
  public:
+  /// What a rule's shapes are. A shape that the user gives wins over the largest.
+  enum class Certainty : std::uint8_t {
+    kExact,
+    /// They depend on an operand that is data, though the file may know better.
+    kLargestUnlessStated,
+    /// They differ from one run to the next.
+    kLargest,
+  };
+
   /// An input that is left out is null. Folding spends `elements_left`.
   Call(const Node& node, std::int64_t opset, std::vector<const Tensor*> inputs, const Attributes& attributes,
        std::size_t& elements_left)
-      : node_(node),
+      : output_type(!inputs.empty() && inputs[0] != nullptr ? inputs[0]->type : Type::kUndefined),
+        node_(node),
         opset_(opset),
         inputs_(std::move(inputs)),
         attributes_(attributes),
@@ -32,6 +42,10 @@ class Call {
   [[nodiscard]] bool has(std::size_t input) const { return input < inputs_.size() && inputs_[input]; }
   [[nodiscard]] const Tensor& in(std::size_t input) const;
   [[nodiscard]] const Dims& dims(std::size_t input) const { return in(input).dims; }
+  /// Whether the input is there, and has values that only a run can tell.
+  [[nodiscard]] bool is_data(std::size_t input) const {
+    return has(input) && !in(input).values && !in(input).is_external;
+  }
   /// Throw Unknown unless the input is a constant.
   [[nodiscard]] const std::vector<double>& values(std::size_t input) const;
   [[nodiscard]] Dims integers(std::size_t input) const;
@@ -58,6 +72,10 @@ class Call {
 
   std::vector<Tensor> outputs;
   double flops = 0;
+  Certainty certainty = Certainty::kExact;
+  /// For when the shape turns out to be Unknown. A rule whose output is not of its input's type sets it
+  /// first.
+  Type output_type;
 
  private:
   [[nodiscard]] bool affords(const Tensor& tensor);

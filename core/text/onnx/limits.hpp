@@ -24,7 +24,7 @@ struct Limits {
 
 inline void check_limit(std::size_t count, std::size_t limit, std::string_view what) {
   if (count > limit)
-    throw Invalid("there are more " + std::string(what) + " than the limit of " + std::to_string(limit));
+    throw TooLarge("there are more " + std::string(what) + " than the limit of " + std::to_string(limit));
 }
 
 }  // namespace remat::onnx

@@ -52,6 +52,8 @@ class Decoder {
       if (field.tag == 25) model.functions.push_back(function(field.bytes));
     });
     if (!has_graph) throw Invalid("this binary file starts like an ONNX model, but holds no ONNX graph");
+    sort_nodes(model.graph);
+    for (Function& function : model.functions) sort_nodes(function.body);
     return model;
   }
 
@@ -88,6 +90,7 @@ class Decoder {
       if (field.tag == 1) read_integers(field, tensor.dims);
       if (field.tag == 2) tensor.type = to_type(field.number);
       if (field.tag == 8) result.name = field.bytes;
+      if (field.tag == 14) tensor.is_external = field.number == 1;
     });
     check_dims(tensor.dims);
     if (is_foldable(tensor.type) && (!is_real(tensor.type) || tensor.elements() <= kMaxReals))
@@ -147,16 +150,22 @@ class Decoder {
     return dims;
   }
 
+  void read_type(std::string_view bytes, Declaration& declaration) {
+    fields_of(bytes, 1, [&](const Field& part) {
+      if (part.tag == 1) declaration.type = to_type(part.number);
+      if (part.tag == 2) declaration.dims = shape(part.bytes);
+    });
+  }
+
   Declaration declaration(std::string_view bytes) {
     Declaration result;
     count_tensor();
     fields(bytes, [&](const Field& field) {
       if (field.tag == 1) result.name = field.bytes;
       if (field.tag != 2) return;
-      fields_of(field.bytes, 1, [&](const Field& part) {
-        if (part.tag == 1) result.type = to_type(part.number);
-        if (part.tag == 2) result.dims = shape(part.bytes);
-      });
+      read_type(field.bytes, result);
+      // An optional tensor counts as one that is there.
+      fields_of(field.bytes, 9, [&](const Field& element) { read_type(element.bytes, result); });
     });
     return result;
   }

@@ -65,6 +65,8 @@ struct Body {
   std::vector<Declaration> inputs;
   std::vector<Declaration> outputs;
   std::vector<Declaration> inner;
+  /// The names that it or its subgraphs read from the graphs around it.
+  std::vector<std::string_view> captured;
 };
 
 struct Function {
@@ -82,7 +84,11 @@ struct Model {
   std::vector<Function> functions;
 };
 
-/// Throws Invalid.
+/// Puts each node after those whose outputs it reads, and finds what is `captured`, in all subgraphs too.
+/// Nodes that are in order stay so. Throws Invalid for a cycle.
+void sort_nodes(Body& body);
+
+/// With its nodes sorted. Throws Invalid.
 [[nodiscard]] Model decode_model(std::string_view bytes, const Limits& limits);
 
 }  // namespace remat::onnx

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "text/onnx/free_dimensions.hpp"
 #include "text/onnx/rules.hpp"
 
 // A model with every shape known, and its functions and decided branches inlined.
@@ -24,6 +25,15 @@ struct Value {
   Origin origin = Origin::kStep;
 };
 
+/// What goes on inside a subgraph, over all its iterations.
+struct InnerCost {
+  /// The most memory at once.
+  Bytes peak = 0;
+  double time = 0;
+  /// Of all the results made, which a backward pass would keep.
+  double bytes = 0;
+};
+
 struct Step {
   std::string name;
   std::string scope;
@@ -34,6 +44,24 @@ struct Step {
   std::vector<ValueIndex> inputs;
   std::vector<ValueIndex> outputs;
   double flops = 0;
+  /// Its peak leaves out what becomes the step's outputs.
+  InnerCost inner;
+};
+
+/// What the user must know of how the shapes were found.
+struct Caveats {
+  /// The nodes whose shapes were taken from the file.
+  std::set<std::string> stated;
+  /// The names for the counts of loops that were timed for one iteration.
+  std::set<std::string> uncounted;
+  /// Whether some size is only the largest that data could make it.
+  bool upper_bound = false;
+
+  void add(const Caveats& other) {
+    stated.insert(other.stated.begin(), other.stated.end());
+    uncounted.insert(other.uncounted.begin(), other.uncounted.end());
+    upper_bound = upper_bound || other.upper_bound;
+  }
 };
 
 struct Network {
@@ -41,30 +69,12 @@ struct Network {
   /// Each after those whose outputs it reads.
   std::vector<Step> steps;
   std::vector<ValueIndex> outputs;
-  /// The nodes whose shapes were taken from the file.
-  std::vector<std::string> stated;
+  Caveats caveats;
 
   ValueIndex add(Value value) {
     values.push_back(std::move(value));
     return static_cast<ValueIndex>(values.size() - 1);
   }
-};
-
-/// The dimensions that a model leaves free, and the sizes given to them.
-class FreeDimensions {
- public:
-  explicit FreeDimensions(const std::map<std::string, std::int64_t>& given) : given_(given) {}
-
-  /// The tensor, unless the declaration lacks a type or a rank, or has a free dimension with no size.
-  std::optional<Tensor> resolve(const Declaration& declaration);
-  /// Those met so far, in order. One with no name is called after its tensor and axis, as in `x.0`.
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  /// Such as `--dim batch=N`, for those with no size; empty if there are none.
-  [[nodiscard]] std::string missing_flags() const;
-
- private:
-  const std::map<std::string, std::int64_t>& given_;
-  std::vector<std::string> names_;
 };
 
 /// Throws Invalid, naming the node.
@@ -76,5 +86,9 @@ void add_backward_pass(Network& network);
 /// Folds what depends on no input into resident bytes, and makes an operator of every other step.
 /// Throws Invalid or GraphError.
 [[nodiscard]] Graph to_graph(const Network& network);
+
+/// Of the steps from `first` on, run in their order. Values that none of them makes count nothing.
+[[nodiscard]] InnerCost measure(const Network& network, std::size_t first,
+                                std::span<const ValueIndex> outputs);
 
 }  // namespace remat::onnx

@@ -17,28 +17,44 @@ void say(GraphFile& file, Severity severity, std::string_view message) {
   file.diagnostics.push_back({.severity = severity, .message = text::printable(message, kMaxMessageLength)});
 }
 
-void check_sizes(const ReadOptions& options) {
+void check_options(const ReadOptions& options) {
+  if (options.reverse_edges)
+    throw Invalid("--reverse-edges needs a form with edges, and this is an ONNX model");
   for (const auto& [name, size] : options.dims) {
     if (size < 0 || size > kMaxValue) throw Invalid("the size of " + text::cite(name) + " is out of range");
   }
 }
 
-void check_names(const ReadOptions& options, const std::vector<std::string>& free) {
+void check_names(const ReadOptions& options, const std::vector<std::string>& free, const Model& model,
+                 GraphFile& file) {
   for (const auto& [name, size] : options.dims) {
     if (std::ranges::find(free, name) != free.end()) continue;
-    throw Invalid("the model has no free dimension " + text::cite(name) + "; " +
-                  (free.empty() ? "its shapes are fixed" : "it has " + text::cite_some(free)));
+    if (!declares(model.graph, name)) {
+      throw Invalid("the model has no free dimension " + text::cite(name) + "; " +
+                    (free.empty() ? "its shapes are fixed" : "it has " + text::cite_some(free)));
+    }
+    say(file, Severity::kWarning,
+        "the size given to " + text::cite(name) + " was not used: it follows from the inputs");
   }
 }
 
-void describe(const Network& network, const ReadOptions& options, GraphFile& file) {
+void describe(const Caveats& caveats, const ReadOptions& options, GraphFile& file) {
   if (options.size_key || options.time_key)
     say(file, Severity::kWarning, "--size-key and --time-key mean nothing for an ONNX model");
-  if (!network.stated.empty()) {
+  if (!caveats.stated.empty()) {
     say(file, Severity::kWarning,
-        "the file's own shapes were used for " + text::cite_some(network.stated) +
-            "; memory inside a subgraph or an unknown operator is not counted");
+        "the file's own shapes were used for " +
+            text::cite_some(std::vector(caveats.stated.begin(), caveats.stated.end())) +
+            "; memory inside an unknown operator is not counted");
   }
+  if (!caveats.uncounted.empty()) {
+    say(file, Severity::kWarning,
+        "a loop that ends when its data says so is timed for one iteration; give its count: " +
+            dim_flags(std::vector(caveats.uncounted.begin(), caveats.uncounted.end())));
+  }
+  if (caveats.upper_bound)
+    say(file, Severity::kWarning,
+        "some sizes depend on data and count at their largest, so memory is an upper bound");
   say(file, Severity::kWarning,
       options.training
           ? "this training step is an estimate: its backward pass is derived from what each operator's "
@@ -54,9 +70,10 @@ GraphFile read_model(std::uint64_t file_size, const ReadAt& read, const ReadOpti
                      const Limits& limits) {
   GraphFile file{.format = Format::kJson};
   file.origin.format = "ONNX";
+  file.origin.input_format = InputFormat::kOnnx;
   FreeDimensions dims(options.dims);
   try {
-    check_sizes(options);
+    check_options(options);
     const std::string bytes = outline(file_size, read, limits);
     const Model model = decode_model(bytes, limits);
     if (model.opset > 0 && model.opset < kOldestOpset) {
@@ -64,10 +81,10 @@ GraphFile read_model(std::uint64_t file_size, const ReadAt& read, const ReadOpti
                     "; raise it to 7 or later with onnx.version_converter");
     }
     Network network = infer_shapes(model, dims, limits);
-    check_names(options, dims.names());
+    check_names(options, dims.names(), model, file);
     if (options.training) add_backward_pass(network);
     file.graph = to_graph(network);
-    describe(network, options, file);
+    describe(network.caveats, options, file);
   } catch (const Invalid& invalid) {
     say(file, Severity::kError, invalid.what());
   } catch (const GraphError& error) {

@@ -27,13 +27,17 @@ Index index_of(std::initializer_list<std::span<const Rule>> tables) {
 const Rule* find_rule(std::string_view domain, std::string_view type) {
   static const Index standard = index_of({arithmetic_rules(), creation_rules(), layout_rules(),
                                           selection_rules(), spatial_rules(), layer_rules()});
-  static const Index runtime = index_of({runtime_rules()});
+  static const Index runtime =
+      index_of({runtime_fused_rules(), runtime_attention_rules(), runtime_quantized_rules()});
   if (!domain.empty() && domain != "com.microsoft") return nullptr;
   const Index& index = domain.empty() ? standard : runtime;
   const auto found = index.find(type);
   if (found != index.end()) return found->second;
-  // ONNX Runtime has its own copies of these, for more types.
-  return !domain.empty() && type.ends_with("uantizeLinear") ? find_rule("", type) : nullptr;
+  // ONNX Runtime has its own copies of these, for more types and layouts, or from before the standard had
+  // them.
+  constexpr std::string_view kCopies[] = {
+      "QuantizeLinear", "DequantizeLinear", "QLinearConv", "GatherND", "GridSample", "Pad", "Range", "Trilu"};
+  return !domain.empty() && std::ranges::count(kCopies, type) > 0 ? find_rule("", type) : nullptr;
 }
 
 void like_first(Call& call) {

@@ -53,14 +53,23 @@ struct Rule {
 [[nodiscard]] std::span<const Rule> selection_rules();
 [[nodiscard]] std::span<const Rule> spatial_rules();
 [[nodiscard]] std::span<const Rule> layer_rules();
-/// Of the domain com.microsoft, which ONNX Runtime's optimisers write.
-[[nodiscard]] std::span<const Rule> runtime_rules();
+/// Of the domain com.microsoft, which ONNX Runtime's optimisers and quantisers write.
+[[nodiscard]] std::span<const Rule> runtime_fused_rules();
+[[nodiscard]] std::span<const Rule> runtime_attention_rules();
+[[nodiscard]] std::span<const Rule> runtime_quantized_rules();
 
 /// Rules that several tables share.
 void like_first(Call& call);
 void convolution(Call& call);
 void general_product(Call& call);
+void pool(Call& call);
+void global_pool(Call& call);
 /// Gives NumPy's matmul of two shapes.
 void give_product(Call& call, Dims a, Dims b, Type type);
+/// The same after the attributes transA and transB.
+void give_general_product(Call& call, Dims a, Dims b, Type type);
+/// `weights` are [directions, gates * hidden, inputs].
+void give_recurrent(Call& call, const Dims& weights, std::int64_t hidden);
+[[nodiscard]] Dims gathered(const Dims& data, const Dims& indices, std::size_t axis);
 
 }  // namespace remat::onnx

@@ -28,7 +28,7 @@ const TypeFacts& facts_of(Type type) {
 }
 
 [[noreturn]] void too_large() {
-  throw Invalid("a size is above the limit of " + std::to_string(kMaxValue));
+  throw TooLarge("a size is above the limit of " + std::to_string(kMaxValue));
 }
 
 }  // namespace
@@ -93,9 +93,18 @@ std::string Tensor::text() const {
   return std::string(facts_of(type).name) + dims_text(dims);
 }
 
+Tensor sequence_of(std::vector<Dims> items, Type type) {
+  std::int64_t elements = 0;
+  for (const Dims& item : items) {
+    check_dims(item);
+    elements = plus(elements, product(item));
+  }
+  return {.type = type, .dims = {elements}, .items = std::move(items)};
+}
+
 void check_dims(const Dims& dims) {
   if (dims.size() > kMaxRank)
-    throw Invalid("a tensor has more dimensions than the limit of " + std::to_string(kMaxRank));
+    throw TooLarge("a tensor has more dimensions than the limit of " + std::to_string(kMaxRank));
   std::int64_t elements = 1;
   for (const std::int64_t dim : dims) {
     if (dim < 0) throw Invalid("the shape " + dims_text(dims) + " has a negative dimension");

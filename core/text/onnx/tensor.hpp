@@ -16,6 +16,17 @@ struct Invalid : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A limit is passed. Unlike other faults, this one cannot be got round by another branch or way of
+/// inferring.
+struct TooLarge : Invalid {
+  using Invalid::Invalid;
+};
+
+/// A node cannot run on inputs of these shapes.
+struct Contradiction : Invalid {
+  using Invalid::Invalid;
+};
+
 /// A shape cannot be inferred, though the file may state it.
 struct Unknown : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -65,6 +76,12 @@ struct Tensor {
   std::optional<std::vector<double>> values;
   /// Set for a sequence of tensors, whose `dims` are its number of elements in all.
   std::optional<std::vector<Dims>> items;
+  /// Its dimensions, or the values taken from them, are the largest that data could make them.
+  bool at_most = false;
+  /// It comes from an input with a free dimension.
+  bool follows_dims = false;
+  /// It is a constant, but its values are in another file.
+  bool is_external = false;
 
   [[nodiscard]] std::int64_t elements() const { return product(dims); }
   /// Throws Invalid for a type with no fixed size.
@@ -72,6 +89,9 @@ struct Tensor {
   /// Such as `f32[8,1024,768]`.
   [[nodiscard]] std::string text() const;
 };
+
+/// A sequence is one result, as large as its tensors together.
+[[nodiscard]] Tensor sequence_of(std::vector<Dims> items, Type type);
 
 /// Throws Invalid unless a tensor can have these dimensions.
 void check_dims(const Dims& dims);

@@ -33,6 +33,35 @@ TEST(Onnx, CountsAWeightOnceHoweverItIsMade) {
   EXPECT_FALSE(graph.inplace_of(1)) << "the caller's input must not be overwritten";
 }
 
+TEST(Onnx, ATensorMadeFromAShapeLivesOnlyUntilItIsRead) {
+  const Graph graph =
+      graph_in(input("x", {1000}) + node("a", "Neg", {"x"}) + node("shape", "Shape", {"a"}) +
+               node("zeros", "ConstantOfShape", {"shape"}) + node("y", "Max", {"a", "zeros"}) + output("y"));
+  EXPECT_EQ(outline_of(graph), "a() f32[1000]\nzeros() f32[1000]\ny(a zeros) f32[1000]\n");
+  // The input, and the one number of its shape.
+  EXPECT_EQ(graph.resident(), 4000 + 8);
+}
+
+TEST(Onnx, SortsNodesThatAreOutOfOrder) {
+  EXPECT_EQ(outline_of(graph_in(input("x", {3}) + node("y", "Add", {"a", "b"}) + node("b", "Abs", {"a"}) +
+                                node("a", "Neg", {"x"}) + output("y"))),
+            "a() f32[3]\nb(a) f32[3]\ny(a b) f32[3]\n");
+  const std::string message = error_in(node("a", "Neg", {"b"}) + node("b", "Neg", {"a"}) + output("b"));
+  EXPECT_NE(message.find("cycle"), std::string::npos) << message;
+}
+
+TEST(Onnx, RecordsWhichOperatorsReadWhichWeights) {
+  const Graph graph = graph_in(input("x", {8}) + weight("tied", {8, 8}) + weight("own", {8}) +
+                               node("a", "MatMul", {"x", "tied"}) + node("b", "Mul", {"a", "own"}) +
+                               node("c", "Neg", {"b"}) + node("y", "MatMul", {"c", "tied"}) + output("y"));
+  std::vector<Bytes> read(graph.size());
+  for (OpIndex op = 0; op < graph.size(); ++op) {
+    for (const std::int32_t which : graph.weights(op)) read[op] += graph.traits().weights[which];
+  }
+  EXPECT_EQ(read, (std::vector<Bytes>{32 + 256, 32, 0, 256}));
+  EXPECT_EQ(graph.resident(), 32 + 256 + 32);
+}
+
 TEST(Onnx, OverwritesTheInputThatIsDoneWith) {
   const Graph graph = graph_in(input("x", {9}) + node("a", "Neg", {"x"}) + node("b", "Abs", {"x"}) +
                                node("c", "Add", {"a", "b"}) + node("d", "Add", {"a", "c"}) + output("d"));
@@ -74,7 +103,9 @@ TEST(Onnx, NeverGuessesASize) {
   const std::string by_data = start + input("to", {2}, kInt64) + node("y", "Reshape", {"x", "to"});
   EXPECT_EQ(
       error_in(by_data),
-      "node 'y' (Reshape): its shape depends on the values of 'to', and the file states no shape for 'y'");
+      "node 'y' (Reshape): its shape depends on the values of 'to', and the file states no shape for 'y'; "
+      "give the size of each axis, from --dim y.0=N on");
+  EXPECT_EQ(graph_in(by_data, {.dims = {{"y.0", 2}, {"y.1", 3}}}).shape(0), "f32[2,3]");
   EXPECT_TRUE(error_in(by_data + stated("y", {"rows", 2})).ends_with("give it: --dim rows=N"));
   EXPECT_EQ(graph_in(by_data + stated("y", {"rows", 2}), {.dims = {{"rows", 3}}}).shape(0), "f32[3,2]");
 }
@@ -82,25 +113,7 @@ TEST(Onnx, NeverGuessesASize) {
 TEST(Onnx, NamesTheNodeThatContradictsItsInputs) {
   EXPECT_EQ(error_in(input("a", {2}) + input("b", {3}) + node("sum", "Add", {"a", "b"}) + stated("sum", {3})),
             "node 'sum' (Add): the shapes [2] and [3] do not broadcast");
-  EXPECT_EQ(error_in(node("late", "Relu", {"x"})),
-            "node 'late' (Relu): it reads 'x', which no earlier node makes");
-}
-
-std::string branching(const std::string& condition) {
-  return input("x", {6}) + node("a", "Neg", {"x"}) + node("b", "Abs", {"x"}) + condition + output("y") +
-         node("y", "If", {"c"},
-              subgraph("then_branch", node("t", "Relu", {"a"}) + output("t")) +
-                  subgraph("else_branch", node("e", "Exp", {"b"}) + output("e")));
-}
-
-TEST(Onnx, InlinesTheBranchThatAConstantChooses) {
-  EXPECT_EQ(outline_of(graph_in(branching(integers("c", {0})))), "a() f32[6]\nb() f32[6]\ne(b) f32[6]\n");
-}
-
-TEST(Onnx, KeepsAliveWhatASubgraphReads) {
-  const std::string graph = branching(input("c", {}, kBool));
-  EXPECT_EQ(error_in(graph), "node 'y' (If): it runs a subgraph, and the file states no shape for 'y'");
-  EXPECT_EQ(outline_of(graph_in(graph + stated("y", {6}))), "a() f32[6]\nb() f32[6]\ny(b a) f32[6]\n");
+  EXPECT_EQ(error_in(node("late", "Relu", {"x"})), "node 'late' (Relu): it reads 'x', which no node makes");
 }
 
 std::string function(const std::string& name, const std::string& node) {

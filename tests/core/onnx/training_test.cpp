@@ -50,6 +50,15 @@ TEST(OnnxTraining, FindsWeightsThatWereLeftAsInputs) {
   EXPECT_TRUE(outline_of(graph).ends_with("y.grad(loss.grad) f32[2,5]\na.grad(y.grad) f32[3,5]\n"));
 }
 
+TEST(OnnxTraining, GradientsPassFakeQuantisation) {
+  const Graph graph = graph_in(
+      input("x", {2, 8}) + weight("u", {8, 30}) + weight("v", {30, 4}) + weight("scale", {}) +
+          node("a", "MatMul", {"x", "u"}) + node("q", "QuantizeLinear", {"a", "scale"}) +
+          node("d", "DequantizeLinear", {"q", "scale"}) + node("y", "MatMul", {"d", "v"}) + output("y"),
+      kTraining);
+  EXPECT_TRUE(outline_of(graph).ends_with("a.grad(q.grad) f32[8,30]\n")) << outline_of(graph);
+}
+
 TEST(OnnxTraining, NeedsAModelWithWeights) {
   EXPECT_EQ(error_in(input("x", {2}) + node("y", "Relu", {"x"}) + output("y"), kTraining),
             "no output depends on a weight that can be trained");

@@ -11,7 +11,16 @@ using Binary = double (*)(double, double);
 
 Dims common_dims(const Call& call) {
   Dims dims = call.dims(0);
-  for (std::size_t i = 1; i < call.input_count(); ++i) dims = broadcast(dims, call.dims(i));
+  bool at_most = call.in(0).at_most;
+  for (std::size_t i = 1; i < call.input_count(); ++i) {
+    Dims other = call.dims(i);
+    at_most = at_most || call.in(i).at_most;
+    // Sizes that are equal in every run may have different bounds.
+    for (auto a = dims.rbegin(), b = other.rbegin(); at_most && a != dims.rend() && b != other.rend();
+         ++a, ++b)
+      *a = *b = std::max(*a, *b);
+    dims = broadcast(dims, other);
+  }
   return dims;
 }
 
@@ -118,6 +127,10 @@ void cast(Call& call) {
   call.keep_values();
 }
 
+void reinterpret(Call& call) {
+  call.give(call.dims(0), to_type(call.integer("to")));
+}
+
 void predicate(Call& call) {
   call.give(call.dims(0), Type::kBool);
 }
@@ -194,10 +207,10 @@ constexpr Rule kArithmeticRules[] = {
     {"IsNaN IsInf", kEach, predicate, "-"},
     {"Neg", kEach, unary<negative>, ""},
     {"Abs", kEach, unary<magnitude>, "0"},
-    {"Sign", kEach, unary<sign>, "-"},
-    {"Floor", kEach, unary<rounded_down>, "-"},
-    {"Ceil", kEach, unary<rounded_up>, "-"},
-    {"Round", kEach, unary<rounded>, "-"},
+    {"Sign", kEach, unary<sign>, "="},
+    {"Floor", kEach, unary<rounded_down>, "="},
+    {"Ceil", kEach, unary<rounded_up>, "="},
+    {"Round", kEach, unary<rounded>, "="},
     {"Sqrt", kEach, unary<root>, "y"},
     {"Reciprocal", kEach, unary<reciprocal>, "y"},
     {"Relu", kEach, unary<rectified>, "y"},
@@ -205,12 +218,15 @@ constexpr Rule kArithmeticRules[] = {
     {"Acos Acosh Asin Asinh Atan Atanh Celu Cos Cosh Elu Erf Gelu HardSigmoid HardSwish LeakyRelu Log Mish "
      "Selu Shrink Sin Sinh Softplus Softsign Swish ThresholdedRelu",
      kEach, like_first, "0"},
+    {"Affine ImageScaler Scale", kEach, like_first, ""},
+    {"ParametricSoftplus ScaledTanh", kEach, like_first, "0"},
+    {"BitCast", kEach, reinterpret, "-"},
     {"BitwiseNot", kEach, like_first, "-"},
     {"Clip", kEach, clip, "0"},
     {"Where", kEach, where, "-,0,0"},
     {"Cast CastLike", kEach, cast, ""},
-    {"QuantizeLinear", Kind::kKernel, quantize, "-"},
-    {"DequantizeLinear", Kind::kUnpacking, dequantize, "-"},
+    {"QuantizeLinear", Kind::kKernel, quantize, "0"},
+    {"DequantizeLinear", Kind::kUnpacking, dequantize, "="},
     {"DynamicQuantizeLinear", Kind::kKernel, quantize_dynamically, "-"},
     {"ReduceSum", Kind::kKernel, reduce_and_fold<sum>, ""},
     {"ReduceProd", Kind::kKernel, reduce_and_fold<multiple>, "0y"},

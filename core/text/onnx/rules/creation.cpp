@@ -32,6 +32,7 @@ void constant_of_shape(Call& call) {
   const Attribute* given = call.attribute("value");
   const Tensor zero{Type::kFloat, {}, std::vector<double>{0}};
   const Tensor& value = given != nullptr && given->tensor ? *given->tensor : zero;
+  call.output_type = value.type;
   call.give(call.integers(0), value.type);
   if (value.values) call.fold([&](const Dims&) { return value.values->at(0); });
 }
@@ -64,6 +65,7 @@ void range(Call& call) {
 }
 
 void one_hot(Call& call) {
+  call.output_type = call.in(2).type;
   Dims dims = call.dims(0);
   const std::size_t axis = axis_of(call.integer("axis", -1), dims.size() + 1);
   dims.insert(dims.begin() + axis, call.integers(1).at(0));
@@ -83,7 +85,19 @@ void multinomial(Call& call) {
 }
 
 void window(Call& call) {
-  call.give({call.integers(0).at(0)}, call.type_in("output_datatype", Type::kFloat));
+  call.output_type = call.type_in("output_datatype", Type::kFloat);
+  call.give({call.integers(0).at(0)}, call.output_type);
+}
+
+void mel_weights(Call& call) {
+  call.output_type = call.type_in("output_datatype", Type::kFloat);
+  call.give({(call.integers(1).at(0) / 2) + 1, call.integers(0).at(0)}, call.output_type);
+}
+
+/// An optional input of the model may be there or not.
+void has_element(Call& call) {
+  Tensor& answer = call.give({}, Type::kBool);
+  if (!call.has(0)) answer.values = {0};
 }
 
 constexpr Rule kCreationRules[] = {
@@ -96,6 +110,8 @@ constexpr Rule kCreationRules[] = {
     {"OneHot", Kind::kKernel, one_hot, "-"},
     {"EyeLike", Kind::kKernel, like_first_retyped, "-"},
     {"BlackmanWindow HammingWindow HannWindow", Kind::kKernel, window, "-"},
+    {"MelWeightMatrix", Kind::kKernel, mel_weights, "-"},
+    {"OptionalHasElement", Kind::kShape, has_element, "-"},
     {"RandomNormal RandomUniform", Kind::kRandom, random, "-"},
     {"Bernoulli RandomNormalLike RandomUniformLike", Kind::kRandom, like_first_retyped, "-"},
     {"Multinomial", Kind::kRandom, multinomial, "-"},

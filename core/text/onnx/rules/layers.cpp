@@ -103,7 +103,9 @@ void layer_normalization(Call& call) {
   const Dims& x = call.dims(0);
   Dims rows = part(x, 0, axis_of(call.integer("axis", -1), x.size()));
   rows.resize(x.size(), 1);
-  call.give(x, call.in(call.type() == "LayerNormalization" ? 0 : 1).type);
+  // Until the standard took it over, this was ONNX Runtime's operator, whose result is of its scale's type.
+  constexpr int kFirstStandard = 17;
+  call.give(x, call.in(call.type() == "LayerNormalization" && call.opset() >= kFirstStandard ? 0 : 1).type);
   call.give(rows, call.type_in("stash_type", Type::kFloat));
   call.give(rows, call.type_in("stash_type", Type::kFloat));
 }
@@ -128,19 +130,7 @@ void attention(Call& call) {
 }
 
 void recurrent(Call& call) {
-  const Dims& x = call.dims(0);
-  const Dims& weights = call.dims(1);
-  const bool batch_first = call.integer("layout", 0) != 0;
-  const std::int64_t steps = x.at(batch_first ? 1 : 0);
-  const std::int64_t batch = x.at(batch_first ? 0 : 1);
-  const std::int64_t directions = weights.at(0);
-  const std::int64_t hidden = call.dims(2).at(2);
-  const Dims state = batch_first ? Dims{batch, directions, hidden} : Dims{directions, batch, hidden};
-  call.give(batch_first ? Dims{batch, steps, directions, hidden} : joined({steps}, state));
-  const std::int64_t gates = weights.at(1) / std::max<std::int64_t>(hidden, 1);
-  call.count_multiply_adds(times(gates, weights.at(2) + hidden));
-  call.give(state);
-  call.give(state);
+  give_recurrent(call, call.dims(1), call.dims(2).at(2));
 }
 
 void loss(Call& call) {
@@ -206,12 +196,28 @@ void give_product(Call& call, Dims a, Dims b, Type type) {
   call.count_multiply_adds(inner);
 }
 
-void general_product(Call& call) {
-  Dims a = call.dims(0);
-  Dims b = call.dims(1);
+void give_general_product(Call& call, Dims a, Dims b, Type type) {
   if (call.integer("transA", 0) != 0) std::ranges::reverse(a);
   if (call.integer("transB", 0) != 0) std::ranges::reverse(b);
-  give_product(call, a, b, call.in(0).type);
+  give_product(call, a, b, type);
+}
+
+void general_product(Call& call) {
+  give_general_product(call, call.dims(0), call.dims(1), call.in(0).type);
+}
+
+void give_recurrent(Call& call, const Dims& weights, std::int64_t hidden) {
+  const Dims& x = call.dims(0);
+  const bool batch_first = call.integer("layout", 0) != 0;
+  const std::int64_t steps = x.at(batch_first ? 1 : 0);
+  const std::int64_t batch = x.at(batch_first ? 0 : 1);
+  const std::int64_t directions = weights.at(0);
+  const Dims state = batch_first ? Dims{batch, directions, hidden} : Dims{directions, batch, hidden};
+  call.give(batch_first ? Dims{batch, steps, directions, hidden} : joined({steps}, state));
+  const std::int64_t gates = weights.at(1) / std::max<std::int64_t>(hidden, 1);
+  call.count_multiply_adds(times(gates, weights.at(2) + hidden));
+  call.give(state);
+  call.give(state);
 }
 
 std::span<const Rule> layer_rules() {

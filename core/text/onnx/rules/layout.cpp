@@ -15,6 +15,7 @@ void give_view(Call& call, Dims dims) {
 }
 
 void identity(Call& call) {
+  if (call.type() == "Optional" && !call.has(0)) return static_cast<void>(call.give({0}, Type::kUint8));
   give_view(call, call.dims(0));
   call.outputs[0].items = call.in(0).items;
 }
@@ -177,6 +178,15 @@ void pad(Call& call) {
   call.give(dims);
 }
 
+void center_crop_pad(Call& call) {
+  Dims dims = call.dims(0);
+  const Dims sizes = call.integers(1);
+  const Dims axes = call.list("axes");
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    dims[axis_of(axes.empty() ? static_cast<std::int64_t>(i) : axes.at(i), dims.size())] = sizes[i];
+  call.give(dims);
+}
+
 void depth_to_space(Call& call) {
   const Dims& x = call.dims(0);
   const std::int64_t block = call.integer("blocksize");
@@ -191,17 +201,10 @@ void space_to_depth(Call& call) {
              exactly_divided(x.at(3), block)});
 }
 
-// A sequence is one result, as large as its tensors together.
-
 constexpr std::int64_t kMaxItems = 1 << 16;
 
 void give_sequence(Call& call, std::vector<Dims> items, Type type) {
-  std::int64_t elements = 0;
-  for (const Dims& item : items) {
-    check_dims(item);
-    elements = plus(elements, product(item));
-  }
-  call.give({elements}, type).items = std::move(items);
+  call.outputs.push_back(sequence_of(std::move(items), type));
 }
 
 const std::vector<Dims>& items_of(const Call& call) {
@@ -244,8 +247,17 @@ void sequence_insert(Call& call) {
   give_sequence(call, std::move(items), call.in(1).type);
 }
 
+void sequence_erase(Call& call) {
+  std::vector<Dims> items = items_of(call);
+  items.erase(items.begin() + axis_of(call.has(1) ? call.integers(1).at(0) : -1, items.size()));
+  give_sequence(call, std::move(items), call.in(0).type);
+}
+
 void sequence_at(Call& call) {
-  call.give(items_of(call)[axis_of(call.integers(1).at(0), items_of(call).size())]);
+  const std::vector<Dims>& items = items_of(call);
+  // Among equal tensors, the position does not matter.
+  const bool are_equal = !items.empty() && std::ranges::count(items, items[0]) == std::ssize(items);
+  call.give(items[are_equal ? 0 : axis_of(call.integers(1).at(0), items.size())]);
 }
 
 void concat_from_sequence(Call& call) {
@@ -258,7 +270,7 @@ void concat_from_sequence(Call& call) {
 }
 
 constexpr Rule kLayoutRules[] = {
-    {"Identity", Kind::kView, identity, "="},
+    {"Identity Optional OptionalGetElement", Kind::kView, identity, "="},
     {"Dropout", Kind::kView, dropout, "m"},
     {"Reshape", Kind::kView, reshape, "="},
     {"Flatten", Kind::kView, flatten, "="},
@@ -270,6 +282,7 @@ constexpr Rule kLayoutRules[] = {
     {"Expand", Kind::kKernel, expand, "="},
     {"Tile", Kind::kKernel, tile, "="},
     {"Pad", Kind::kKernel, pad, ""},
+    {"CenterCropPad", Kind::kKernel, center_crop_pad, ""},
     {"DepthToSpace", Kind::kKernel, depth_to_space, ""},
     {"SpaceToDepth", Kind::kKernel, space_to_depth, ""},
     {"ReverseSequence Trilu", Kind::kKernel, like_first, ""},
@@ -277,6 +290,7 @@ constexpr Rule kLayoutRules[] = {
     {"SequenceEmpty", Kind::kKernel, sequence_empty, "-"},
     {"SequenceConstruct", Kind::kKernel, sequence_construct, "*"},
     {"SequenceInsert", Kind::kKernel, sequence_insert, ","},
+    {"SequenceErase", Kind::kKernel, sequence_erase, ""},
     {"SequenceAt", Kind::kSelection, sequence_at, ""},
     {"ConcatFromSequence", Kind::kKernel, concat_from_sequence, ""},
 };

@@ -16,7 +16,7 @@ void gather(Call& call) {
   const Dims& data = call.dims(0);
   const std::size_t axis = axis_of(call.integer("axis", 0), data.size());
   const std::size_t after = axis + call.dims(1).size();
-  call.give(joined(joined(part(data, 0, axis), call.dims(1)), part(data, axis + 1)));
+  call.give(gathered(data, call.dims(1), axis));
   call.fold([&](const Dims& index) {
     const std::int64_t position = position_in(element_at(call.in(1), part(index, axis, after)), data[axis]);
     return element_at(call.in(0), joined(joined(part(index, 0, axis), {position}), part(index, after)));
@@ -41,6 +41,10 @@ void gather_nd(Call& call) {
 
 void slice(Call& call) {
   Dims dims = call.dims(0);
+  if (call.is_data(1) || call.is_data(2) || call.is_data(3) || call.is_data(4)) {
+    call.certainty = Call::Certainty::kLargestUnlessStated;
+    return like_first(call);
+  }
   const Dims starts = call.operand("starts", 1).value_or(Dims{});
   const Dims ends = call.operand("ends", 2).value_or(Dims{});
   Dims axes(starts.size());
@@ -87,6 +91,11 @@ void scatter(Call& call) {
 /// PyTorch writes `arange` with it before opset 11.
 void non_zero(Call& call) {
   const Dims dims = call.dims(0).empty() ? Dims{1} : call.dims(0);
+  if (!call.in(0).values) {
+    call.certainty = Call::Certainty::kLargest;
+    call.give({std::ssize(dims), product(dims)}, Type::kInt64);
+    return;
+  }
   std::vector<Dims> found;
   Dims index(dims.size());
   for (const double value : call.values(0)) {
@@ -98,38 +107,59 @@ void non_zero(Call& call) {
 }
 
 void compress(Call& call) {
-  const bool flat = call.attribute("axis") == nullptr;
-  Dims dims = flat ? Dims{0} : call.dims(0);
-  dims[axis_of(call.integer("axis", 0), dims.size())] =
-      std::ssize(call.values(1)) - std::ranges::count(call.values(1), 0);
+  Dims dims = call.attribute("axis") == nullptr ? Dims{call.in(0).elements()} : call.dims(0);
+  std::int64_t& length = dims[axis_of(call.integer("axis", 0), dims.size())];
+  const auto& chosen = call.in(1).values;
+  if (!chosen) call.certainty = Call::Certainty::kLargest;
+  length = std::min(length, call.in(1).elements() - (chosen ? std::ranges::count(*chosen, 0) : 0));
   call.give(dims);
 }
 
 void top_k(Call& call) {
   Dims dims = call.dims(0);
-  dims[axis_of(call.integer("axis", -1), dims.size())] = call.operand("k", 1).value_or(Dims{}).at(0);
+  if (call.is_data(1)) {
+    call.certainty = Call::Certainty::kLargestUnlessStated;
+  } else {
+    dims[axis_of(call.integer("axis", -1), dims.size())] = call.operand("k", 1).value_or(Dims{}).at(0);
+  }
   call.give(dims);
   call.give(dims, Type::kInt64);
 }
 
-void depends_on_data(Call& /*call*/) {
-  throw Unknown("its shape depends on the values of its inputs");
+void non_max_suppression(Call& call) {
+  const Dims& scores = call.dims(1);
+  std::int64_t kept = call.has(2) ? scores.at(2) : 0;
+  if (call.has(2) && call.in(2).values) kept = std::clamp<std::int64_t>(call.integers(2).at(0), 0, kept);
+  call.certainty = Call::Certainty::kLargest;
+  call.give({times(product(part(scores, 0, 2)), kept), 3}, Type::kInt64);
+}
+
+void unique(Call& call) {
+  const Dims dims = call.attribute("axis") == nullptr ? Dims{call.in(0).elements()} : call.dims(0);
+  call.certainty = Call::Certainty::kLargest;
+  call.give(dims);
+  for (int i = 0; i < 3; ++i) call.give({dims[axis_of(call.integer("axis", 0), dims.size())]}, Type::kInt64);
 }
 
 constexpr Rule kSelectionRules[] = {
     {"Gather", Kind::kSelection, gather, "w1"},
     {"GatherElements", Kind::kSelection, gather_elements, "1"},
     {"GatherND", Kind::kSelection, gather_nd, "1"},
-    {"Slice", Kind::kSelection, slice, ""},
+    {"Slice DynamicSlice", Kind::kSelection, slice, ""},
     {"Scatter ScatterElements ScatterND", Kind::kKernel, scatter, "1,-,1"},
     {"TensorScatter", Kind::kKernel, like_first, ","},
     {"NonZero", Kind::kKernel, non_zero, "-"},
     {"Compress", Kind::kSelection, compress, "1"},
     {"TopK", Kind::kKernel, top_k, "i"},
-    {"NonMaxSuppression Unique", Kind::kKernel, depends_on_data, "-"},
+    {"NonMaxSuppression", Kind::kKernel, non_max_suppression, "-"},
+    {"Unique", Kind::kKernel, unique, "-"},
 };
 
 }  // namespace
+
+Dims gathered(const Dims& data, const Dims& indices, std::size_t axis) {
+  return joined(joined(part(data, 0, axis), indices), part(data, axis + 1));
+}
 
 std::span<const Rule> selection_rules() {
   return kSelectionRules;

@@ -32,9 +32,10 @@ class Window {
   [[nodiscard]] Dims extent(Dims positions, const Dims& extra) const {
     for (std::size_t axis = 0; axis < positions.size(); ++axis) {
       const std::int64_t stride = strides_.at(axis);
-      positions[axis] = same_ ? times(positions[axis], stride)
-                              : times(positions[axis] - 1, stride) + span(axis) - padding(axis) +
-                                    (extra.empty() ? 0 : extra.at(axis));
+      const std::int64_t whole =
+          times(positions[axis] - 1, stride) + span(axis) + (extra.empty() ? 0 : extra.at(axis));
+      // SAME only takes padding away, so a kernel smaller than its stride falls short.
+      positions[axis] = same_ ? std::min(whole, times(positions[axis], stride)) : whole - padding(axis);
     }
     return positions;
   }
@@ -67,11 +68,31 @@ class Window {
   bool round_up_;
 };
 
+/// ONNX Runtime's own operators may have the channels as their last axis.
+bool has_channels_last(const Call& call) {
+  return call.type().starts_with("Nhwc") || call.integer("channels_last", 0) != 0;
+}
+
+/// As [batch, channels, ...].
+Dims channels_first(const Call& call, Dims dims) {
+  require(dims.size() >= 2, "an input has too few dimensions");
+  if (has_channels_last(call)) std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
+  return dims;
+}
+
+/// The inverse.
+Dims in_own_layout(const Call& call, Dims dims) {
+  if (has_channels_last(call)) std::rotate(dims.begin() + 1, dims.begin() + 2, dims.end());
+  return dims;
+}
+
 void give_convolved(Call& call, const Dims& weights, Type type) {
-  const Dims& x = call.dims(0);
-  if (x.at(1) != times(weights.at(1), call.integer("group", 1)))
+  const Dims x = channels_first(call, call.dims(0));
+  if (x[1] != times(weights.at(1), call.integer("group", 1)))
     throw Invalid("the weights " + dims_text(weights) + " do not fit the channels of " + dims_text(x));
-  call.give(joined({x[0], weights[0]}, Window(call, part(weights, 2)).positions(part(x, 2))), type);
+  call.give(
+      in_own_layout(call, joined({x[0], weights[0]}, Window(call, part(weights, 2)).positions(part(x, 2)))),
+      type);
   call.count_multiply_adds(product(part(weights, 1)));
 }
 
@@ -92,19 +113,6 @@ void transposed_convolution(Call& call) {
                                   : part(stated, stated.size() - sizes.size())));
   call.flops =
       2 * static_cast<double>(call.in(0).elements()) * static_cast<double>(product(part(weights, 1)));
-}
-
-void pool(Call& call) {
-  const Dims& x = call.dims(0);
-  const Dims dims = joined(part(x, 0, 2), Window(call, call.list("kernel_shape")).positions(part(x, 2)));
-  call.give(dims);
-  call.give(dims, Type::kInt64);
-}
-
-void global_pool(Call& call) {
-  Dims dims = part(call.dims(0), 0, 2);
-  dims.resize(call.dims(0).size(), 1);
-  call.give(dims);
 }
 
 void unpool(Call& call) {
@@ -173,6 +181,10 @@ void roi_align(Call& call) {
              call.integer("output_width", 1)});
 }
 
+void roi_pool(Call& call) {
+  call.give(joined({call.dims(1).at(0), call.dims(0).at(1)}, call.list("pooled_shape")));
+}
+
 void columns_to_image(Call& call) {
   const Dims& x = call.dims(0);
   call.give(joined({x.at(0), exactly_divided(x.at(1), product(call.integers(2)))}, call.integers(1)));
@@ -194,13 +206,27 @@ constexpr Rule kSpatialRules[] = {
     {"GridSample", Kind::kKernel, grid_sample, "01,01"},
     {"AffineGrid", Kind::kKernel, affine_grid, ""},
     {"RoiAlign", Kind::kKernel, roi_align, "12"},
+    {"MaxRoiPool", Kind::kKernel, roi_pool, "01"},
     {"Col2Im", Kind::kKernel, columns_to_image, ""},
 };
 
 }  // namespace
 
 void convolution(Call& call) {
-  give_convolved(call, call.dims(1), call.in(0).type);
+  give_convolved(call, channels_first(call, call.dims(1)), call.in(0).type);
+}
+
+void pool(Call& call) {
+  const Dims x = channels_first(call, call.dims(0));
+  const Dims dims = joined(part(x, 0, 2), Window(call, call.list("kernel_shape")).positions(part(x, 2)));
+  call.give(in_own_layout(call, dims));
+  call.give(dims, Type::kInt64);
+}
+
+void global_pool(Call& call) {
+  Dims dims = part(channels_first(call, call.dims(0)), 0, 2);
+  dims.resize(call.dims(0).size(), 1);
+  call.give(in_own_layout(call, dims));
 }
 
 std::span<const Rule> spatial_rules() {

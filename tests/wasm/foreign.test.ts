@@ -58,6 +58,50 @@ test("another tool's attributes are offered, and used when named", async () => {
   expect(Array.from(plan?.ops ?? [])).toEqual([0, 1]);
 });
 
+test("what a file leaves open is said, and can be settled", async () => {
+  const remat = planner();
+  const sizes = async (text: string, options = {}) =>
+    Array.from((await remat.read(text, options)).file?.graph.outputMem ?? []);
+  const partial = "digraph { a [output_mem=100]; a -> b }";
+  expect(await remat.read(partial)).toMatchObject({ inputFormat: "dot", origin: { lacksSizes: true } });
+  expect(await sizes(partial)).toEqual([]);
+  expect(await sizes(partial, { defaultSize: "1KiB" })).toEqual([100, 1024]);
+  expect(await sizes(partial, { unitSizes: true })).toEqual([1, 1]);
+  const both = "digraph { node [output_mem=5]; a -> b [output_mem=70] }";
+  expect(await sizes(both, { sizesFrom: "edges" })).toEqual([70, 0]);
+  expect((await remat.read(both, { reverseEdges: true })).file?.graph.name(0)).toBe("b");
+  expect((await remat.read(MODEL, { inputFormat: "dot" })).file).toBeUndefined();
+  expect((await remat.read("graph TD\nTD x", { inputFormat: "edge-list" })).file?.graph.size).toBe(3);
+  await expect(remat.read(both, { inputFormat: "gml" as never })).rejects.toThrow("inputFormat");
+});
+
+test("slots, upper bounds and weights reach a worker that never saw the text", async () => {
+  const operators = [0, 1].map((id) => ({
+    id,
+    inputs: id ? [0] : [],
+    output_mem: 10,
+    time_cost: 1.5,
+    weights: [id],
+  }));
+  const text = JSON.stringify({
+    version: 2,
+    resident: 700,
+    weights: [300, 400],
+    upper_bound: true,
+    operators,
+  });
+  const [model, bare] = await Promise.all(
+    [text, "a b"].map(async (each) => (await planner().read(each)).file),
+  );
+  if (!model || !bare) throw new Error("The graphs were not read");
+  const other = planner();
+  const { stages } = await other.partition({ graph: model.graph, stages: 2, stageBudget: 420 });
+  expect(stages.map(({ peak }) => peak)).toEqual([310, 420]);
+  expect(await other.convert(model, "json")).toContain('"upper_bound": true');
+  expect(bare.graph.memoryUnit).toBe("slots");
+  expect(await other.convert(bare, "named")).toContain("slots");
+});
+
 test("gzip may be followed by a line end", async () => {
   const packed = Buffer.concat([gzipSync(SMALL_GRAPH), Buffer.from("\r\n")]);
   expect((await planner().read(packed)).file?.graph.size).toBe(5);

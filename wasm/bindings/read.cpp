@@ -46,21 +46,44 @@ Overrides to_overrides(const Arg& args) {
 }
 
 ReadOptions to_read_options(const Arg& args) {
-  ReadOptions options;
-  if (args["sizeKey"]) options.size_key = args["sizeKey"].text();
-  if (args["timeKey"]) options.time_key = args["timeKey"].text();
-  if (args["training"]) options.training = args["training"].boolean();
+  const auto text = [&](const char* key) {
+    return args[key] ? std::optional(args[key].text()) : std::nullopt;
+  };
+  const auto flag = [&](const char* key) { return args[key] && args[key].boolean(); };
+  ReadOptions options{.size_key = text("sizeKey"),
+                      .time_key = text("timeKey"),
+                      .training = flag("training"),
+                      .default_size = text("defaultSize"),
+                      .default_time = text("defaultTime"),
+                      .unit_sizes = flag("unitSizes"),
+                      .reverse_edges = flag("reverseEdges"),
+                      .lenient = flag("lenient")};
+  if (const Arg from = args["sizesFrom"])
+    options.sizes_from = static_cast<SizesFrom>(from.choice({"nodes", "edges"}));
+  if (const Arg format = args["inputFormat"]) {
+    options.input_format = parse_input_format(format.text());
+    // A model goes to a module of its own.
+    if (options.input_format.value_or(InputFormat::kOnnx) == InputFormat::kOnnx)
+      format.refuse("challenge, listing, named, json, dot, node-link, mxnet, mermaid, edge-list or onnx");
+  }
   // Text has no use for their sizes, and only warns of them.
   for (const Arg& name : args["dims"].items()) options.dims[name.text()] = 0;
   return options;
 }
 
 val origin_to_js(const Origin& origin) {
-  if (origin.format.empty() && origin.numeric_keys.empty()) return {};
+  const auto if_so = [](bool holds) { return holds ? val(true) : val(); };
+  const bool needs_choices =
+      origin.lacks_sizes || origin.lacks_times || origin.has_both_sizes || origin.was_lenient;
+  if (origin.format.empty() && origin.numeric_keys.empty() && !needs_choices) return {};
   return object(
       {{"format", to_js(origin.format)},
        {"numericKeys", array(origin.numeric_keys, [](const std::string& key) { return to_js(key); })},
-       {"freeDims", val::array()}});
+       {"freeDims", val::array()},
+       {"lacksSizes", if_so(origin.lacks_sizes)},
+       {"lacksTimes", if_so(origin.lacks_times)},
+       {"hasBothSizes", if_so(origin.has_both_sizes)},
+       {"wasLenient", if_so(origin.was_lenient)}});
 }
 
 /// From a file's size and first bytes, so that one which is not to be read whole need not be loaded.
@@ -74,16 +97,20 @@ val inspect_call(Request& request) {
 
 val read_graph_call(Request& request) {
   const std::string input = request.args["input"].text();
-  const GraphFile file = text::read_graph(input, text::Limits{}, to_read_options(request.args));
+  const ReadOptions options = to_read_options(request.args);
+  const GraphFile file = text::read_graph(input, text::Limits{}, options);
   const bool failed = has_errors(file.diagnostics);
-  if (const std::string model = failed ? text::packed_model(input) : ""; !model.empty()) {
+  if (const std::string model = failed && !options.input_format ? text::packed_model(input) : "";
+      !model.empty()) {
     return object(
         {{"model", to_js(std::span(reinterpret_cast<const std::uint8_t*>(model.data()), model.size()))}});
   }
   if (!failed) request.new_graph = file.graph;
-  return object({{"file", failed ? val() : settings_of(file)},
-                 {"diagnostics", to_js(file.diagnostics)},
-                 {"origin", origin_to_js(file.origin)}});
+  return object(
+      {{"file", failed ? val() : settings_of(file)},
+       {"diagnostics", to_js(file.diagnostics)},
+       {"inputFormat", file.origin.input_format ? to_js(to_string(*file.origin.input_format)) : val()},
+       {"origin", origin_to_js(file.origin)}});
 }
 
 val decode_call(Request& request) {

@@ -62,7 +62,13 @@ void for_each_detail(Op& op, Visit visit) {
   auto& marks = op.marks;
   [&](auto&... parts) { (visit(parts), ...); }(
       op.inputs, op.input_results, op.results, marks.inplace, marks.inplace_result, marks.identity,
-      marks.identity_result, marks.ignores, marks.ignored_results, marks.external, marks.device);
+      marks.identity_result, marks.ignores, marks.ignored_results, marks.external, marks.device, op.weights);
+}
+
+template <typename Traits, typename Visit>
+void for_each_trait(Traits& traits, Visit visit) {
+  [&](auto&... parts) { (visit(parts), ...); }(traits.outputs, traits.resident, traits.time_scale,
+                                               traits.memory_unit, traits.upper_bound, traits.weights);
 }
 
 /// The traits, the list of the operators that have details, and then the details of each.
@@ -70,15 +76,13 @@ Message pack_details(const Graph& graph) {
   const auto has_several = [&](OpIndex op) { return graph.results(op).size() > 1; };
   std::vector<OpIndex> detailed;
   for (OpIndex op = 0; op < graph.size(); ++op) {
-    if (graph.marks(op) != BufferMarks{} ||
+    if (graph.marks(op) != BufferMarks{} || !graph.weights(op).empty() ||
         (!graph.is_plain() && (has_several(op) || std::ranges::any_of(graph.inputs(op), has_several)))) {
       detailed.push_back(op);
     }
   }
   MessageWriter writer;
-  writer.put(graph.traits().outputs);
-  writer.put(graph.resident());
-  writer.put(graph.time_scale());
+  for_each_trait(graph.traits(), [&](const auto& part) { writer.put(part); });
   writer.put(detailed);
   for (const OpIndex op : detailed) {
     const Operator described = graph.describe(op);
@@ -129,6 +133,8 @@ val columns_of(const Graph& graph) {
                  {"shapes", texts_if_any(graph, graph.result_count(), &Graph::shape)},
                  {"outputs", to_js(graph.outputs())},
                  {"resident", to_js(graph.resident())},
+                 {"memoryUnit", to_js(to_string(graph.traits().memory_unit))},
+                 {"upperBound", to_js(graph.traits().upper_bound)},
                  {"timeUnit", unit == TimeUnit::kNone ? val() : to_js(to_string(unit))},
                  {"timeDecimals", to_js(decimals)},
                  {"details", to_js(pack_details(graph))}});
@@ -150,9 +156,7 @@ Graph graph_from_columns(const Arg& columns) {
   MessageReader details(packed);
   GraphTraits traits;
   std::vector<OpIndex> detailed;
-  details.get(traits.outputs);
-  details.get(traits.resident);
-  details.get(traits.time_scale);
+  for_each_trait(traits, [&](auto& part) { details.get(part); });
   details.get(detailed);
   auto next_detailed = detailed.begin();
 

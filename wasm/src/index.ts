@@ -20,7 +20,7 @@ export type * from "./api/read.js";
 export type * from "./api/report.js";
 export type * from "./api/solve.js";
 export { RematError, type RematErrorKind } from "./engine/error.js";
-export type { Graph, TimeUnit } from "./engine/graph.js";
+export type { Graph, MemoryUnit, TimeUnit } from "./engine/graph.js";
 export type * from "./engine/options.js";
 
 /** The planner. Every method runs in a worker, and several calls may be in progress at once. */

@@ -86,8 +86,11 @@ test("an arena over the budget is said so, and a re-plan can be undone whether o
 test("a table is checked, drawn and saved with its offsets", async ({ bench, page }) => {
   await bench.open();
   await bench.showView("Buffers");
-  await openTable(bench, "id,lower,upper,size,gaps\n");
-  await expect(bench.view).toContainText("Line 1:21 remove or rename the column 'gaps'");
+  await openTable(bench, "id,lower,upper,size,notes\nx,0,2,5,first\n");
+  await expect(bench.view).toContainText("Line 1:21 the column 'notes' was ignored");
+  await expect(row(bench, "Offsets")).toHaveAttribute("data-arena", "5");
+  await openTable(bench, "id,lower,upper,size\nx,0,2,five\n");
+  await expect(bench.view).toContainText(/Line 2:7 .*'five'/);
   await openTable(bench, "id,lower,upper,size\n<b>x</b>,-4,2,5\ny,1,3,3\n");
   await page.getByLabel("Alignment").fill("4");
   await expect(row(bench, "Offsets")).toHaveAttribute("data-arena", "9");

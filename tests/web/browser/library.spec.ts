@@ -5,6 +5,7 @@ import { FORK, line, WORKED_1 } from "../support/graphs";
 import { expect, go, press, sharedLink, test } from "../support/hosts";
 import { seeded } from "../support/random";
 import { fromRoot } from "../support/site";
+import type { StaticHost } from "../support/static-host";
 import { storageSamples } from "../support/storage-samples";
 import { WorkbenchPage } from "../support/workbench-page";
 
@@ -195,8 +196,9 @@ test("where storage is refused the page says so, and keeps graphs for the visit"
   await bench.expectFigures(21, 2048);
 });
 
-test("a file that the release stored opens with its settings", async ({ bench, page, site }) => {
-  const { small, large, shows } = storageSamples["v1-file"];
+/** Leaves in the browser what an earlier release did. */
+async function storeSample(page: Page, site: StaticHost, sample: string) {
+  const { small, large, shows } = storageSamples[sample];
   await page.goto(site.put("blank.html", "<!doctype html><title>Blank</title>"));
   await page.evaluate(
     async ({ small, large }) => {
@@ -211,6 +213,28 @@ test("a file that the release stored opens with its settings", async ({ bench, p
     },
     { small: [...small], large: [...large].map(([key, bytes]) => [key, [...bytes]] as const) },
   );
+  return shows;
+}
+
+test("a stored graph with missing sizes shows what it showed, until it is read as today", async ({
+  bench,
+  page,
+  site,
+}) => {
+  await storeSample(page, site, "v2-gaps");
+  await bench.open();
+  await bench.expectFigures(17, 251);
+  await expect(page.getByText("as an earlier release saved it")).toBeVisible();
+  await page.reload();
+  await bench.expectFigures(17, 251);
+  await press(page, "Read it as today");
+  await expect(bench.summary).toContainText("'left' and 1 more have no size");
+  await page.reload();
+  await expect(bench.button("Sizes are “ouput_mem”")).toBeVisible();
+});
+
+test("a file that the release stored opens with its settings", async ({ bench, page, site }) => {
+  const shows = await storeSample(page, site, "v1-file");
   await bench.open();
   await bench.expectFigures(11, 3072);
   await bench.openExample("Cache slots");

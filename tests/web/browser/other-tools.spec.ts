@@ -94,7 +94,9 @@ test("another tool's numbers are offered as sizes and times, and links keep the 
 }) => {
   await bench.open(`#src=${site.put("dask.dot", DOT)}`);
   await expect(page.getByLabel("Problems in the graph")).toContainText("size");
-  await page.getByLabel("Sizes from").selectOption("size");
+  await expect(bench.summary).not.toHaveAttribute("data-peak");
+  await press(page, "Sizes are “size”");
+  await expect(page.getByLabel("Sizes from")).toHaveValue("size");
   await page.getByLabel("Times from").selectOption("ms");
   await expect(bench.summary).toContainText("Time1.25");
   await expect(bench.summary).toHaveAttribute("data-peak", "107");
@@ -105,6 +107,46 @@ test("another tool's numbers are offered as sizes and times, and links keep the 
   await press(page, "Close");
   await expect(page.getByText("Opened without searching")).toBeVisible();
   await expectPlan(page, 125, 107);
+});
+
+test("a graph with no sizes says slots in every view, and takes no budget in bytes", async ({
+  bench,
+  page,
+}) => {
+  await bench.openGraph("digraph { a -> b -> c -> d; a -> d }");
+  await bench.expectFigures(4, 3);
+  await expect(bench.summary).toContainText("3 slots");
+  for (const tab of await page.getByRole("tab").all()) {
+    await tab.click();
+    await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+    await expect(page.getByRole("main")).not.toContainText(/\d ?(bytes?|B|KiB)\b/);
+  }
+  await bench.budget.fill("4 MiB");
+  await expect(page.getByText("the graph has no sizes and counts slots").first()).toBeVisible();
+});
+
+test("a missing size can be given, or slots counted instead", async ({ bench, page }) => {
+  await bench.open();
+  await bench.paste("digraph { node [time_cost=1]; a [output_mem=100]; a -> b }");
+  await expect(bench.summary).toContainText("'b' has no size");
+  await press(page, "Count slots");
+  await bench.expectFigures(2, 2);
+  await page.getByLabel("Count slots, not bytes").click();
+  await page.getByLabel("A missing size is").fill("1 KiB");
+  await bench.expectFigures(2, 1124);
+});
+
+test("the page shows what it took a text for, and can be told otherwise", async ({ bench, page }) => {
+  const format = page.getByLabel("Read as");
+  await bench.open();
+  await bench.paste("graph TD\nTD next\nTD other\n");
+  await expect(format.locator(":checked")).toHaveText("Mermaid (detected)");
+  await format.selectOption("Edge list");
+  await bench.expectFigures(4, 2);
+  await page.getByLabel("a depends on b").check();
+  await bench.expectFigures(4, 3);
+  await bench.drop("other.dot", "digraph { a -> b }");
+  await expect(format.locator(":checked")).toHaveText("DOT (detected)");
 });
 
 test("a file that Remat knows but cannot read is named, with the way in", async ({ bench, page }) => {

@@ -3,9 +3,10 @@ import { afterAll, expect, test } from "vitest";
 import {
   budgetText,
   formatBytes,
-  formatBytesBeside,
-  formatBytesDown,
-  formatBytesExact,
+  formatMemory,
+  formatMemoryBeside,
+  formatMemoryDown,
+  formatMemoryExact,
   formatMoment,
   formatPercent,
   formatTick,
@@ -16,6 +17,8 @@ import { WORKED_1 } from "../support/graphs";
 const remat = createRemat({ workers: 1 });
 afterAll(() => remat.close());
 
+const BYTES = { memoryUnit: "bytes" } as const;
+
 test("figures are short but never misleading", () => {
   expect([350, 9999, 42_467_328, 29_361_664, 2 ** 30 - 1].map(formatBytes)).toEqual([
     "350",
@@ -24,9 +27,15 @@ test("figures are short but never misleading", () => {
     "28.01 MiB",
     "1 GiB",
   ]);
-  expect([29_361_664, 2 ** 30 - 1].map(formatBytesDown)).toEqual(["28 MiB", "1023.99 MiB"]);
-  expect([1_000_001, 1_048_576].map(formatBytesExact)).toEqual(["1,000,001 bytes", "1 MiB"]);
-  expect(formatBytesBeside(42_467_327, 42_467_328)).toBe("42,467,327 bytes");
+  expect([29_361_664, 2 ** 30 - 1].map((bytes) => formatMemoryDown(bytes, BYTES))).toEqual([
+    "28 MiB",
+    "1023.99 MiB",
+  ]);
+  expect([1_000_001, 1_048_576].map((bytes) => formatMemoryExact(bytes, BYTES))).toEqual([
+    "1,000,001 bytes",
+    "1 MiB",
+  ]);
+  expect(formatMemoryBeside(42_467_327, 42_467_328, BYTES)).toBe("42,467,327 bytes");
   expect([0, 0.000_01, 0.0071, 0.0646, 0.1923, 0.9999, 1].map(formatPercent)).toEqual([
     "0%",
     "<0.01%",
@@ -40,13 +49,9 @@ test("figures are short but never misleading", () => {
 });
 
 test("the budget field takes the unit that suits the size", () => {
-  expect([350, 42_467_328, 33_555_968, 33_555_969, 2_000_000_000].map(budgetText)).toEqual([
-    "350",
-    "40.5 MiB",
-    "32.001465 MiB",
-    "33555969",
-    "2000000000",
-  ]);
+  expect(
+    [350, 42_467_328, 33_555_968, 33_555_969, 2_000_000_000].map((bytes) => budgetText(bytes, BYTES)),
+  ).toEqual(["350", "40.5 MiB", "32.001465 MiB", "33555969", "2000000000"]);
 });
 
 test("every size works when it is typed back as a budget", async () => {
@@ -57,12 +62,20 @@ test("every size works when it is typed back as a budget", async () => {
   for (let power = 14; power < 53; power += 3)
     sizes.push(...[-256, -1, 0, 1, 256].map((by) => 2 ** power + by));
   for (const bytes of sizes) {
-    expect(await typedBack(formatBytes(bytes))).toBeGreaterThanOrEqual(bytes);
-    expect(await typedBack(formatBytes(bytes))).toBeLessThan(bytes * 1.011);
-    expect(await typedBack(formatBytesDown(bytes))).toBeLessThanOrEqual(bytes);
-    expect(await typedBack(formatBytesExact(bytes))).toBe(bytes);
-    expect(await typedBack(budgetText(bytes))).toBe(bytes);
+    expect(await typedBack(formatMemory(bytes, BYTES))).toBeGreaterThanOrEqual(bytes);
+    expect(await typedBack(formatMemory(bytes, BYTES))).toBeLessThan(bytes * 1.011);
+    expect(await typedBack(formatMemoryDown(bytes, BYTES))).toBeLessThanOrEqual(bytes);
+    expect(await typedBack(formatMemoryExact(bytes, BYTES))).toBe(bytes);
+    expect(await typedBack(budgetText(bytes, BYTES))).toBe(bytes);
   }
+});
+
+test("slots are never written as bytes, and can be typed back", async () => {
+  const { file } = await remat.read("a -> b");
+  if (!file) throw new Error("The graph could not be read.");
+  expect([1, 10_240].map((slots) => formatMemory(slots, file.graph))).toEqual(["1 slot", "10,240 slots"]);
+  for (const budget of [formatMemory(10_240, file.graph), budgetText(10_240, file.graph)])
+    expect((await remat.makeProblem(file, { budget })).problem?.budget).toBe(10_240);
 });
 
 test("times take the unit that suits them, if the graph names one", () => {

@@ -35,11 +35,12 @@ test("any name can go into an SVG or a file's name", () => {
 });
 
 test("malformed stored settings give way to the defaults", () => {
-  expect(readSettings({ lanes: "2", seed: 9, rule: 1, extra: true })).toEqual({
+  expect(readSettings({ lanes: "2", seed: 9, lenient: false, rule: 1, extra: true })).toEqual({
     ...DEFAULT_SETTINGS,
     seed: 9,
   });
-  expect(readSettings([])).toEqual(DEFAULT_SETTINGS);
+  // Only an earlier release stores settings without `lenient`.
+  expect(readSettings([])).toEqual({ ...DEFAULT_SETTINGS, lenient: true });
 });
 
 test.each([5, 1000, 5_000_000])("each of %i rows can be scrolled wholly into sight", (rowCount) => {

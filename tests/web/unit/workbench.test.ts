@@ -101,7 +101,7 @@ test("the trade-off fills in point by point, and starts afresh for another probl
 test("the text written for a budget reads back exactly", async () => {
   const workbench = await opened(FORK);
   for (const bytes of [0, 4096, 10_001, 42_467_328, 3 * 2 ** 30, 62_277_025_793, 2 ** 53 - 2]) {
-    workbench.inputs.change({ budget: budgetText(bytes) });
+    workbench.inputs.change({ budget: budgetText(bytes, workbench.graph.value) });
     await settled(workbench);
     expect(workbench.setup.value.value?.problem?.budget).toBe(bytes);
   }

@@ -5,6 +5,9 @@ import type { MemoryRule, Plan, Problem } from "./plan.js";
 
 export type GraphFormat = "challenge" | "listing" | "named" | "json" | "dot";
 
+/** Every form that is read. */
+export type InputFormat = GraphFormat | "node-link" | "mxnet" | "mermaid" | "edge-list" | "onnx";
+
 /** What must run: the output and what it depends on, or every operator. */
 export type Require = "output" | "all";
 
@@ -39,6 +42,19 @@ export interface ReadOptions extends CallOptions {
   dims?: Readonly<Record<string, number>>;
   /** Makes an estimated training step of an ONNX model. */
   training?: boolean;
+  /** Reads the file as this, whatever it looks like. */
+  inputFormat?: InputFormat;
+  /** They stand for the sizes and times that the file leaves out. A size may be text such as "4KiB". */
+  defaultSize?: number | string;
+  defaultTime?: number | string;
+  /** Counts a slot for each result instead of bytes, so that sizes may be missing. */
+  unitSizes?: boolean;
+  /** Without it, a node's own size wins over those on its edges. */
+  sizesFrom?: "nodes" | "edges";
+  /** Reads `a -> b` as "a depends on b". */
+  reverseEdges?: boolean;
+  /** For the graph of a link that has the field `lenient`: reads it as the release that saved it did. */
+  lenient?: boolean;
 }
 
 /** What `ReadOptions` can say about a file. */
@@ -48,13 +64,22 @@ export interface Origin {
   /** The attributes that hold numbers. */
   numericKeys: string[];
   freeDims: string[];
+  /** Whether some operators have no size, and whether only some have a time. */
+  lacksSizes?: boolean;
+  lacksTimes?: boolean;
+  /** Whether both nodes and edges have sizes. */
+  hasBothSizes?: boolean;
+  /** Whether `lenient` made a difference. */
+  wasLenient?: boolean;
 }
 
 export interface ReadResult {
   /** Missing when there are errors. */
   file?: GraphFile;
   diagnostics: Diagnostic[];
-  /** There for another tool's file, even when there are errors. */
+  /** What the file was taken for, even when there are errors. Missing if it is no graph at all. */
+  inputFormat?: InputFormat;
+  /** There for another tool's file, or one that leaves something open, even when there are errors. */
   origin?: Origin;
 }
 
@@ -71,7 +96,7 @@ export interface Overrides {
   recompute?: boolean;
   /** Operators whose names match one of these patterns, with `*` and `?`, are never recomputed. */
   once?: readonly string[];
-  /** Counts results instead of bytes: every result has size 1 and there is no scratch memory. */
+  /** Counts slots instead of bytes: every result has size 1 and there is no scratch memory. */
   unitSizes?: boolean;
   /** More kept outputs: each a name or else an id, which may go on with `[k]` for result k. */
   keep?: readonly string[];
@@ -139,8 +164,9 @@ function checkDims(dims: ReadOptions["dims"]): void {
 export function readApi(engine: Engine): ReadApi {
   async function readText(input: unknown, options: ReadOptions): Promise<ReadResult> {
     type Read = Omit<ReadResult, "file"> & { file?: Omit<GraphFile, "graph">; model?: Uint8Array };
-    const { sizeKey, timeKey, training } = options;
-    const args = { input, sizeKey, timeKey, training, dims: Object.keys(options.dims ?? {}) };
+    const { signal: _, dims = {}, defaultSize, defaultTime, ...plain } = options;
+    const standIns = { defaultSize: defaultSize?.toString(), defaultTime: defaultTime?.toString() };
+    const args = { ...plain, ...standIns, input, dims: Object.keys(dims) };
     const { value, graph } = await engine.callForGraph<Read>("readGraph", args, options);
     const { file, model, ...rest } = value;
     if (model) return readModel(model, options);
@@ -148,15 +174,15 @@ export function readApi(engine: Engine): ReadApi {
   }
 
   async function readModel(model: Uint8Array | Blob, options: ReadOptions): Promise<ReadResult> {
-    const { dims = {}, training = false, signal } = options;
+    const { dims = {}, training = false, unitSizes, reverseEdges, signal } = options;
     const { bytes, diagnostics, freeDims } = await engine.importModel(
       { model, graph: { dims, training } },
       options,
     );
-    const origin = { format: "ONNX", numericKeys: [], freeDims };
-    if (!bytes) return { diagnostics, origin };
-    const read = await readText(bytes, { signal });
-    return { ...read, diagnostics: [...diagnostics, ...read.diagnostics], origin };
+    const kind = { inputFormat: "onnx" as const, origin: { format: "ONNX", numericKeys: [], freeDims } };
+    if (!bytes) return { diagnostics, ...kind };
+    const converted = await readText(bytes, { unitSizes, reverseEdges, signal });
+    return { ...converted, diagnostics: [...diagnostics, ...converted.diagnostics], ...kind };
   }
 
   /** Tells a model, or a file that cannot be read, without loading it. */
@@ -172,15 +198,24 @@ export function readApi(engine: Engine): ReadApi {
     );
   }
 
+  async function read(input: string | Uint8Array | Blob, options: ReadOptions = {}): Promise<ReadResult> {
+    checkDims(options.dims);
+    const { inputFormat, ...detecting } = options;
+    if (inputFormat === "onnx") {
+      // Detection also finds a model in gzip.
+      const detected = await read(input, detecting);
+      if (detected.inputFormat === "onnx") return detected;
+      return readModel(typeof input === "string" ? new TextEncoder().encode(input) : input, options);
+    }
+    if (!(input instanceof Blob || input instanceof Uint8Array)) return readText(input, options);
+    const { isModel, diagnostics } = await inspect(input, options);
+    if (isModel && !inputFormat) return readModel(input, options);
+    if (diagnostics.length > 0) return { diagnostics };
+    return readText(input instanceof Blob ? new Uint8Array(await input.arrayBuffer()) : input, options);
+  }
+
   return {
-    async read(input, options = {}) {
-      checkDims(options.dims);
-      if (!(input instanceof Blob || input instanceof Uint8Array)) return readText(input, options);
-      const { isModel, diagnostics } = await inspect(input, options);
-      if (isModel) return readModel(input, options);
-      if (diagnostics.length > 0) return { diagnostics };
-      return readText(input instanceof Blob ? new Uint8Array(await input.arrayBuffer()) : input, options);
-    },
+    read,
     async load(file, options) {
       const { isModel, diagnostics } = await inspect(file, options);
       if (isModel) return engine.importModel({ model: file }, options).then(({ freeDims, ...rest }) => rest);

@@ -6,7 +6,7 @@ import type { Solution, SweepPoint } from "./solve.js";
 export type ReportFormat = "text" | "json" | "csv" | "dot" | "trace" | "ops";
 
 export interface ReportOptions extends CallOptions {
-  /** "text" speaks of slots instead of bytes. */
+  /** "text" speaks of slots even if the graph counts bytes. */
   unitSizes?: boolean;
   /** For a plan from `readPlan`: the flaw in its text, which "text" and "json" then give as the verdict. */
   flaw?: Diagnostic;

@@ -1,4 +1,5 @@
 export type TimeUnit = "ns" | "us" | "ms" | "s";
+export type MemoryUnit = "bytes" | "slots";
 
 /**
  * An immutable acyclic graph. Operators are numbered from 0 in file order, inputs before their readers, and
@@ -35,6 +36,10 @@ export interface Graph {
   readonly outputs: Int32Array;
   /** Bytes that count from start to end. */
   readonly resident: number;
+  /** What every size counts. A graph that was given no sizes counts a slot for each result. */
+  readonly memoryUnit: MemoryUnit;
+  /** Whether some sizes depend on data and count at their largest, so that figures of memory are upper bounds. */
+  readonly upperBound: boolean;
 
   readonly hasScopes: boolean;
   /** A dotted module path, or "". */
@@ -63,7 +68,8 @@ interface ResultColumns {
 type Shared = "ids" | "runMem" | "outputMem" | "timeCost" | "once" | "outputs" | "resident";
 
 /** A graph as it travels to and from workers. */
-export interface GraphColumns extends Pick<Graph, Shared | "timeUnit" | "timeDecimals"> {
+export interface GraphColumns
+  extends Pick<Graph, Shared | "memoryUnit" | "upperBound" | "timeUnit" | "timeDecimals"> {
   names: Lists<Uint8Array>;
   /** Where in its name each operator's kind begins and ends. */
   kinds: Int32Array;
@@ -112,6 +118,8 @@ export function makeGraph(columns: GraphColumns): Graph {
     resultBytes: results.bytes,
     outputs: columns.outputs,
     resident: columns.resident,
+    memoryUnit: columns.memoryUnit,
+    upperBound: columns.upperBound,
     hasScopes: scopes !== undefined,
     scope: text(scopes),
     shape: text(shapes),

@@ -1,4 +1,13 @@
-import { formatByteTick, formatMoment, formatNumber, formatTick, type TimeScale } from "../model/format";
+import {
+  countsSlots,
+  formatByteTick,
+  formatMemory,
+  formatMoment,
+  formatNumber,
+  formatTick,
+  type MemoryScale,
+  type TimeScale,
+} from "../model/format";
 import type { Palette } from "./palette";
 import type { Scale } from "./scale";
 import { type Box, type Surface, textWidth } from "./surface";
@@ -27,10 +36,12 @@ export function timeTicks(scale: Scale, spacing: number, graph: TimeScale): Tick
   }));
 }
 
-export const byteTicks = (scale: Scale, spacing: number): Tick[] =>
-  scale
-    .ticks(spacing, "bytes")
-    .map((value) => ({ pixel: scale.toPixel(value), label: formatByteTick(value, scale.values.to) }));
+export const memoryTicks = (scale: Scale, spacing: number, graph: MemoryScale): Tick[] =>
+  scale.ticks(spacing, countsSlots(graph) ? "decimal" : "bytes").map((value) => ({
+    pixel: scale.toPixel(value),
+    label:
+      countsSlots(graph) && value > 0 ? formatMemory(value, graph) : formatByteTick(value, scale.values.to),
+  }));
 
 /** Steps are numbered from 1, each under the middle of its unit. */
 export const stepTicks = (scale: Scale, spacing: number): Tick[] =>

@@ -1,6 +1,6 @@
 import type { Problem } from "remat";
 import { resultsOf } from "../model/copies";
-import { formatBytesExact, formatCount, formatTime, someOf } from "../model/format";
+import { formatCount, formatMemoryExact, formatTime, someOf } from "../model/format";
 import { useWorkbench } from "../state/context";
 import { GraphExplorer } from "../views/graph/GraphExplorer";
 
@@ -23,11 +23,11 @@ export function Statement({ problem, withDiagram }: { problem: Problem; withDiag
       <p>
         <b>
           Find the fastest order that runs <Goal problem={problem} />
-          {budget < Number.MAX_SAFE_INTEGER && ` within a memory of ${formatBytesExact(budget)}`}
+          {budget < Number.MAX_SAFE_INTEGER && ` within a memory of ${formatMemoryExact(budget, graph)}`}
           {lanes > 1 && ` on ${formatCount(lanes, "lane")}`}.
         </b>{" "}
         {RULES[rule]}
-        {graph.resident > 0 && ` Resident data takes ${formatBytesExact(graph.resident)} throughout.`}
+        {graph.resident > 0 && ` Resident data takes ${formatMemoryExact(graph.resident, graph)} throughout.`}
         {lanes > 1 && " Runs start in your order, each as soon as its inputs, a lane and the memory allow."}
       </p>
       <div class="statement">
@@ -81,10 +81,10 @@ function Operators({ problem: { graph } }: { problem: Problem }) {
                 {graph.once[op] === 1 && " (once)"}
               </td>
               <td class="name">{Array.from(graph.inputs(op), (input) => graph.name(input)).join(", ")}</td>
-              <td>{formatBytesExact(graph.runMem[op])}</td>
+              <td>{formatMemoryExact(graph.runMem[op], graph)}</td>
               <td>
                 {resultsOf(graph, op)
-                  .map((result) => formatBytesExact(graph.resultBytes[result]))
+                  .map((result) => formatMemoryExact(graph.resultBytes[result], graph))
                   .join(" + ")}
               </td>
               <td>{formatTime(graph.timeCost[op], graph)}</td>

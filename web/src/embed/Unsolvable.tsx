@@ -1,10 +1,10 @@
 import { Notice } from "../controls/Notice";
-import { formatBytes } from "../model/format";
+import { formatMemory } from "../model/format";
 import { useWorkbench } from "../state/context";
 
 /** Says so when an exercise has no known answer. An author who writes the tag by hand sees only the exercise. */
 export function Unsolvable({ forAuthor = false }: { forAuthor?: boolean }) {
-  const { search, busy } = useWorkbench();
+  const { search, busy, graph } = useWorkbench();
   const { model, solution } = search.value.value ?? {};
   if (busy.value || (model && !model.replay.violation) || !(model || solution)) return null;
   const working = solution?.workingBudget;
@@ -20,7 +20,7 @@ export function Unsolvable({ forAuthor = false }: { forAuthor?: boolean }) {
           {model ? "the plan that it holds is not valid." : "the solver found no order that fits the budget."}
         </>
       )}
-      {forAuthor && working !== undefined && ` A budget of ${formatBytes(working)} has one.`}
+      {forAuthor && working !== undefined && ` A budget of ${formatMemory(working, graph.value)} has one.`}
     </Notice>
   );
 }

@@ -28,7 +28,10 @@ export function Advanced() {
   const settings = inputs.settings.value;
   const file = reading.latest.value?.file;
   const fromText = (value?: string) => `As in the text${value ? ` (${value})` : ""}`;
-  const { budget, lanes, marks, ...folded } = settingsAsParameters({ ...settings, ...PLAIN_READING });
+  const { budget, lanes, marks, lenient, ...folded } = settingsAsParameters({
+    ...settings,
+    ...PLAIN_READING,
+  });
   const changed = Object.entries(folded).map((setting) => setting.join(" "));
   // What is said of the graph alone is said again with the budget, and stands under the editor.
   const { ground, diagnostics = [] } = setup.latest.value ?? {};

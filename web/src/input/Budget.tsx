@@ -1,5 +1,5 @@
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { budgetText, formatBytes, formatCount } from "../model/format";
+import { budgetText, countsSlots, formatMemory, formatMemoryCount } from "../model/format";
 import { useWorkbench } from "../state/context";
 import { Landmarks } from "./Landmarks";
 
@@ -14,7 +14,7 @@ export function Budget() {
   const isLimited = bytes !== undefined && bytes < Number.MAX_SAFE_INTEGER;
   const shown = busy.value ? ground.latest.value : ground.value.value;
   const field = useRef<HTMLInputElement>(null);
-  const untyped = inText === undefined ? "" : budgetText(inText);
+  const untyped = inText === undefined ? "" : budgetText(inText, file?.graph);
   useLayoutEffect(() => {
     // A graph may be read after the user has moved on to this field, whose next keys must not extend its budget.
     if (typed === null && field.current?.matches(":focus")) field.current.select();
@@ -42,11 +42,13 @@ export function Budget() {
       <p id={`${id}-note`} class={fault ? "hint fault" : "hint"}>
         {fault?.message ??
           (typed !== null && isLimited
-            ? `${formatCount(bytes, "byte")}.`
-            : "In bytes, or as 40.5 MiB, 2 GB or 50%.")}{" "}
+            ? `${formatMemoryCount(bytes, file?.graph)}.`
+            : countsSlots(file?.graph)
+              ? "In slots, one for each result, or as 50%."
+              : "In bytes, or as 40.5 MiB, 2 GB or 50%.")}{" "}
         {typed !== null && inText !== undefined && bytes !== inText && (
           <button type="button" class="link" onClick={() => inputs.change({ budget: null })}>
-            Use the text's {formatBytes(inText)}
+            Use the text's {formatMemory(inText, file?.graph)}
           </button>
         )}
       </p>

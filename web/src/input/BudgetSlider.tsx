@@ -1,16 +1,17 @@
 import { useRef, useState } from "preact/hooks";
-import { budgetText, formatBytes } from "../model/format";
+import { budgetText, formatMemory, type MemoryScale } from "../model/format";
 import { useWorkbench } from "../state/context";
 import { SliderScale } from "./slider-scale";
 
 interface BudgetSliderProps {
+  graph: MemoryScale;
   budget?: number;
   least: number;
   fileOrderPeak: number;
   marks: { symbol: string; bytes?: number }[];
 }
 
-export function BudgetSlider({ budget, least, fileOrderPeak, marks }: BudgetSliderProps) {
+export function BudgetSlider({ graph, budget, least, fileOrderPeak, marks }: BudgetSliderProps) {
   const { inputs, slideTo } = useWorkbench();
   const { lanes, budget: typed } = inputs.settings.value;
   const known = marks.flatMap(({ symbol, bytes }) => (bytes === undefined ? [] : { symbol, bytes }));
@@ -18,7 +19,7 @@ export function BudgetSlider({ budget, least, fileOrderPeak, marks }: BudgetSlid
   const { min, max } = scale;
   // The core's answer lags a drag, so the thumb stays where it was put for as long as the field agrees.
   const [dragged, setDragged] = useState<number>();
-  const wanted = dragged !== undefined && budgetText(dragged) === typed ? dragged : (budget ?? max);
+  const wanted = dragged !== undefined && budgetText(dragged, graph) === typed ? dragged : (budget ?? max);
   const value = Math.min(Math.max(wanted, min), max);
   const isPointing = useRef(false);
   const point = (isDown: boolean) => () => {
@@ -41,7 +42,7 @@ export function BudgetSlider({ budget, least, fileOrderPeak, marks }: BudgetSlid
         max={max}
         value={value}
         aria-label="Budget slider"
-        aria-valuetext={formatBytes(value)}
+        aria-valuetext={formatMemory(value, graph)}
         onPointerDown={point(true)}
         onPointerUp={point(false)}
         onKeyDown={point(false)}

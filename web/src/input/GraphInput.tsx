@@ -10,7 +10,7 @@ import { Diagnostics } from "./Diagnostics";
 import type { EditorHandle, EditorProps } from "./Editor";
 import { FormatGuide } from "./FormatGuide";
 import { PlainEditor } from "./PlainEditor";
-import { ReadingOptions } from "./ReadingOptions";
+import { FormatChoice, ReadingOptions } from "./ReadingOptions";
 
 const loadEditor = () => import("./Editor");
 
@@ -54,6 +54,7 @@ export function GraphInput({ children }: { children?: ComponentChildren }) {
       ) : (
         <SourceCard source={source} />
       )}
+      <FormatChoice />
       <ReadingOptions />
       <Diagnostics label="Problems in the graph" diagnostics={[...diagnostics, ...warnings]} goTo={goTo} />
       {children}

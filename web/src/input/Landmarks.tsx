@@ -1,5 +1,5 @@
 import type { Solution } from "remat";
-import { budgetText, formatBytes, formatBytesDown, messageOf } from "../model/format";
+import { budgetText, formatMemory, formatMemoryDown, messageOf } from "../model/format";
 import { useWorkbench } from "../state/context";
 import type { Ground } from "../state/problem-tasks";
 import { NEXT_EFFORT } from "../state/snapshot";
@@ -16,6 +16,7 @@ interface Landmark {
 export function Landmarks({ ground, budget }: { ground: Ground; budget?: number }) {
   const workbench = useWorkbench();
   const { inputs, limits } = workbench;
+  const { graph } = ground.problem;
   const { withRecompute, withoutRecompute } = limits.least.value.value ?? {};
   const found = (solution?: Solution) => (solution?.plan ? { bytes: solution.peak, solution } : {});
   const marks: Landmark[] = [
@@ -26,11 +27,12 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
   const choose = ({ bytes = 0, solution }: Landmark) =>
     solution
       ? workbench.adopt(bytes, solution, { search: true })
-      : inputs.change({ budget: budgetText(bytes) });
+      : inputs.change({ budget: budgetText(bytes, graph) });
   const state = limits.least.state.value;
   return (
     <>
       <BudgetSlider
+        graph={graph}
         budget={budget}
         least={marks[0].bytes ?? 0}
         fileOrderPeak={ground.baseline.fileOrderPeak}
@@ -55,6 +57,7 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
 }
 
 function LandmarkValue({ mark, bytes, choose }: { mark: Landmark; bytes: number; choose: () => void }) {
+  const graph = useWorkbench().graph.value;
   const searching = useWorkbench().limits.least.state.value === "running";
   const bound = mark.solution?.memoryBound.bytes ?? bytes;
   return (
@@ -62,14 +65,14 @@ function LandmarkValue({ mark, bytes, choose }: { mark: Landmark; bytes: number;
       <button
         type="button"
         class="link push"
-        aria-label={`${mark.label}: ${formatBytes(bytes)}`}
+        aria-label={`${mark.label}: ${formatMemory(bytes, graph)}`}
         onClick={choose}
       >
-        {formatBytes(bytes)}
+        {formatMemory(bytes, graph)}
       </button>
       {bound < bytes && (
         <span class="bound">
-          {searching && "so far; "}lower bound {formatBytesDown(bound)}
+          {searching && "so far; "}lower bound {formatMemoryDown(bound, graph)}
         </span>
       )}
     </>

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { formatBytes, formatNumber } from "../model/format";
+import { formatMemory, formatNumber } from "../model/format";
 import { type Holding, holdingsAt } from "../model/liveness";
 import type { PlanModel } from "../model/plan-model";
 import { RunLink } from "./RunName";
@@ -12,7 +12,8 @@ export function InMemory({ model, event, atPeak }: { model: PlanModel; event: nu
   return (
     <div class="in-memory">
       <h3 class="row">
-        {atPeak ? "Live at the peak" : "Live during this step"} <span class="push">{formatBytes(bytes)}</span>
+        {atPeak ? "Live at the peak" : "Live during this step"}{" "}
+        <span class="push">{formatMemory(bytes, model.graph)}</span>
       </h3>
       <ol aria-label="Live results, largest first">
         {largest.map((holding) => (
@@ -22,14 +23,14 @@ export function InMemory({ model, event, atPeak }: { model: PlanModel; event: nu
               class={`bar ${holding.kind}`}
               style={{ width: `${(100 * holding.bytes) / (largest[0].bytes || 1)}%` }}
             />
-            <span>{formatBytes(holding.bytes)}</span>
+            <span>{formatMemory(holding.bytes, model.graph)}</span>
           </li>
         ))}
         {count > largest.length && (
           <li class="hint">
             <span>{formatNumber(count - largest.length)} more</span>
             <span />
-            <span>{formatBytes(restBytes)}</span>
+            <span>{formatMemory(restBytes, model.graph)}</span>
           </li>
         )}
       </ol>

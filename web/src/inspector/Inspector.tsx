@@ -1,6 +1,6 @@
 import { Facts } from "../controls/Facts";
 import { STORAGE } from "../model/copies";
-import { formatBytes, formatNumber, laneNumber, someOf } from "../model/format";
+import { formatMemory, formatNumber, laneNumber, someOf } from "../model/format";
 import type { PlanModel } from "../model/plan-model";
 import { useWorkbench } from "../state/context";
 import { InMemory } from "./InMemory";
@@ -47,7 +47,7 @@ function RunFacts({ model, run }: { model: PlanModel; run: number }) {
   const { focus } = useWorkbench();
   const { graph, replay, plan, copies } = model;
   const memory = [replay.memoryBefore[run], replay.memoryDuring[run], replay.memoryAfter[run]].map((bytes) =>
-    formatBytes(bytes).replace(" ", "\u00a0"),
+    formatMemory(bytes, model.graph).replace(" ", "\u00a0"),
   );
   const lane = model.lanes.length > 1 ? `, lane ${laneNumber(replay.lane[run])}` : "";
   const made = copies.madeBy(run);
@@ -69,7 +69,7 @@ function RunFacts({ model, run }: { model: PlanModel; run: number }) {
           Module: model.scope(run) !== "" && <span class="name">{model.scope(run)}</span>,
           Time: model.span(replay.start[run], model.end(run)) + lane,
           Memory: `${memory[0]} before, ${memory[1]} during, ${memory[2]} after`,
-          Needs: `${formatBytes(model.scratchSize(run))} scratch, ${formatBytes(fresh)} ${made.length > 1 ? "results" : "result"}`,
+          Needs: `${formatMemory(model.scratchSize(run), model.graph)} scratch, ${formatMemory(fresh, model.graph)} ${made.length > 1 ? "results" : "result"}`,
           Shape: made.some(copies.shape) && <span class="name">{someOf(made, copies.shape)}</span>,
           Reads: list(copies.readBy(run)),
           Frees: list(copies.freedAfter(run)),

@@ -1,5 +1,5 @@
 import { STORAGE } from "../model/copies";
-import { formatBytes, formatNumber, formatPercent, formatSteps, formatTime } from "../model/format";
+import { formatMemory, formatNumber, formatPercent, formatSteps, formatTime } from "../model/format";
 import { explainRecomputation } from "../model/liveness";
 import type { PlanModel } from "../model/plan-model";
 import { useWorkbench } from "../state/context";
@@ -30,16 +30,16 @@ export function PeakStory({ model, run }: StoryProps) {
     <>
       <h3>The peak</h3>
       <p>
-        Memory reaches {formatBytes(peak)}{" "}
+        Memory reaches {formatMemory(peak, model.graph)}{" "}
         {model.peakEvent === model.startEvent[run] ? "during" : "just after"} this step
         {spare === 0 && ", exactly the budget"}
-        {spare < 0 && `, ${formatBytes(-spare)} over the budget`}
+        {spare < 0 && `, ${formatMemory(-spare, model.graph)} over the budget`}
         {spare > 0 &&
           model.problem.budget < Number.MAX_SAFE_INTEGER &&
-          `, ${formatBytes(spare)} under the budget`}
-        .{resident > 0 && ` Of that, ${formatBytes(resident)} is resident.`}
+          `, ${formatMemory(spare, model.graph)} under the budget`}
+        .{resident > 0 && ` Of that, ${formatMemory(resident, model.graph)} is resident.`}
         {fileOrderPeak !== undefined &&
-          ` Running everything once in file order takes ${formatBytes(fileOrderPeak)}.`}
+          ` Running everything once in file order takes ${formatMemory(fileOrderPeak, model.graph)}.`}
       </p>
       {model.recomputations.length > 0 && (
         <button type="button" class="link" onClick={focus.nextRecomputation}>
@@ -92,11 +92,12 @@ export function RecomputationStory({ model, run }: StoryProps) {
             The earlier result was dropped after <Step model={model} run={droppedBy} />.{" "}
             {gap ? (
               <>
-                That freed <b>{formatBytes(size)}</b> over {formatSteps(gap.firstStep, gap.lastStep)} (time{" "}
+                That freed <b>{formatMemory(size, model.graph)}</b> over{" "}
+                {formatSteps(gap.firstStep, gap.lastStep)} (time{" "}
                 {model.span(model.end(droppedBy), model.replay.start[run])})
                 {held !== undefined &&
                   held > model.problem.budget &&
-                  `, where holding it would go ${formatBytes(held - model.problem.budget)} over the budget`}
+                  `, where holding it would go ${formatMemory(held - model.problem.budget, model.graph)} over the budget`}
                 .
               </>
             ) : (
@@ -142,7 +143,7 @@ export function ResultStory({ model, run }: StoryProps) {
       {made.slice(0, MOST_RESULTS).map((copy) => (
         <p key={copy}>
           <span class="name">{`${copies.mark(copy)} ${copies.shape(copy)}`.trim()}</span>,{" "}
-          {formatBytes(copies.size(copy))}. <Fate model={model} copy={copy} />
+          {formatMemory(copies.size(copy), model.graph)}. <Fate model={model} copy={copy} />
         </p>
       ))}
       {made.length > MOST_RESULTS && <p>And {formatNumber(made.length - MOST_RESULTS)} more.</p>}

@@ -29,21 +29,37 @@ function roundedBytes(bytes: number, round: "up" | "down"): string {
   return amount === "1024" ? `1 ${BYTE_UNITS[power + 1]}` : `${amount} ${BYTE_UNITS[power]}`;
 }
 
-/** Rounded up, so that whatever fits these bytes also fits the figure when it is typed back as a budget. */
+/** For a file. */
 export const formatBytes = (bytes: number) => roundedBytes(bytes, "up");
 
+/** What a graph's sizes count. With no graph, as for a table of buffers, they are bytes. */
+export type MemoryScale = { memoryUnit: "bytes" | "slots" } | undefined;
+
+export const countsSlots = (scale: MemoryScale) => scale?.memoryUnit === "slots";
+
+export const formatMemoryCount = (amount: number, scale: MemoryScale) =>
+  formatCount(amount, countsSlots(scale) ? "slot" : "byte");
+
+const roundedMemory = (amount: number, scale: MemoryScale, round: "up" | "down") =>
+  countsSlots(scale) ? formatMemoryCount(amount, scale) : roundedBytes(amount, round);
+
+/** Rounded up, so that whatever fits this amount also fits the figure when it is typed back as a budget. */
+export const formatMemory = (amount: number, scale: MemoryScale) => roundedMemory(amount, scale, "up");
+
 /** For a lower bound or a budget that is too small, which rounding up would overstate. */
-export const formatBytesDown = (bytes: number) => roundedBytes(bytes, "down");
+export const formatMemoryDown = (amount: number, scale: MemoryScale) => roundedMemory(amount, scale, "down");
 
 /** For those who must calculate with it. */
-export const formatBytesExact = (bytes: number) =>
-  formatBytes(bytes) === formatBytesDown(bytes) ? formatBytes(bytes) : formatCount(bytes, "byte");
+export const formatMemoryExact = (amount: number, scale: MemoryScale) =>
+  formatMemory(amount, scale) === formatMemoryDown(amount, scale)
+    ? formatMemory(amount, scale)
+    : formatMemoryCount(amount, scale);
 
 /** Exact when the short form could not be told from that of `other`. */
-export const formatBytesBeside = (bytes: number, other: number) =>
-  bytes !== other && formatBytes(bytes) === formatBytes(other)
-    ? formatCount(bytes, "byte")
-    : formatBytes(bytes);
+export const formatMemoryBeside = (amount: number, other: number, scale: MemoryScale) =>
+  amount !== other && formatMemory(amount, scale) === formatMemory(other, scale)
+    ? formatMemoryCount(amount, scale)
+    : formatMemory(amount, scale);
 
 /** Every label of an axis takes the unit of its highest value. */
 export function formatByteTick(bytes: number, highest: number): string {
@@ -52,10 +68,10 @@ export function formatByteTick(bytes: number, highest: number): string {
   return `${THREE_PLACES.format(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
-/** Text for the budget field that reads back as exactly this many bytes. */
-export function budgetText(bytes: number): string {
+/** Text for the budget field that reads back as exactly this amount. */
+export function budgetText(bytes: number, scale: MemoryScale): string {
   const isBinary = bytes >= LEAST_WITH_UNIT && bytes % 256 === 0 && bytes % 1_000_000 !== 0;
-  if (!isBinary) return String(bytes);
+  if (!isBinary || countsSlots(scale)) return String(bytes);
   const power = powerOf(bytes);
   // A budget is read rounded down, so the first figure that falls short of the next byte gives it back.
   for (let places = 1; ; places++) {
@@ -143,7 +159,9 @@ export function someOf<Item>(items: Item[], name: (item: Item) => string, separa
 
 /** The core's messages are fragments, made to follow `file:line:`. */
 export const asSentence = (message: string) =>
-  message.replace(/^(step|the|a|an|no|this|there)\b/, (word) => word[0].toUpperCase() + word.slice(1)) +
-  (/[.?!]$/.test(message) ? "" : ".");
+  message.replace(
+    /^(step|the|a|an|no|nothing|this|there)\b/,
+    (word) => word[0].toUpperCase() + word.slice(1),
+  ) + (/[.?!]$/.test(message) ? "" : ".");
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

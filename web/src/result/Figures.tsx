@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import {
-  formatBytes,
   formatCount,
+  formatMemory,
   formatNumber,
   formatPercent,
   formatQuality,
@@ -63,14 +63,16 @@ export function Figures({ answer, model }: { answer: Answer; model: PlanModel })
         over {formatTime(plainTime, graph)} with no recomputation
       </Figure>
       <Figure
-        label="Peak memory"
-        value={formatBytes(peak)}
+        label={graph.upperBound ? "Peak memory, an upper bound" : "Peak memory"}
+        value={formatMemory(peak, graph)}
         aside={
-          problem.budget < Number.MAX_SAFE_INTEGER ? `of ${formatBytes(problem.budget)}` : "with no limit"
+          problem.budget < Number.MAX_SAFE_INTEGER
+            ? `of ${formatMemory(problem.budget, graph)}`
+            : "with no limit"
         }
       >
         {link(`at step ${formatNumber(model.replay.peakRun + 1)}`, focus.selectPeak)}, {problem.rule} rule
-        {graph.resident > 0 && `, ${formatBytes(graph.resident)} resident`}
+        {graph.resident > 0 && `, ${formatMemory(graph.resident, graph)} resident`}
       </Figure>
       <Figure label="Runs" value={formatNumber(runCount)}>
         {recomputations.length > 0

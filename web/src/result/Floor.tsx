@@ -2,7 +2,7 @@ import { Fragment } from "preact";
 import type { Graph, MemoryBound, Problem } from "remat";
 import { useAsync } from "../controls/use-async";
 import { resultMark } from "../model/copies";
-import { formatBytes, formatNumber } from "../model/format";
+import { formatMemory, formatNumber } from "../model/format";
 import { useWorkbench } from "../state/context";
 
 const NAMED_TENSORS = 6;
@@ -36,13 +36,13 @@ export function Floor({ problem, bound }: { problem: Problem; bound: MemoryBound
         </Fragment>
       ))}
       {tensors.length > NAMED_TENSORS && ` and ${formatNumber(tensors.length - NAMED_TENSORS)} more`}
-      {graph.resident > 0 && `, with ${formatBytes(graph.resident)} resident`}
+      {graph.resident > 0 && `, with ${formatMemory(graph.resident, graph)} resident`}
     </>
   );
 }
 
 function Tensor({ graph, result }: { graph: Graph; result: number }) {
-  const details = [graph.shape(result), formatBytes(graph.resultBytes[result])].filter(Boolean);
+  const details = [graph.shape(result), formatMemory(graph.resultBytes[result], graph)].filter(Boolean);
   return (
     <>
       <span class="name">{graph.name(graph.producer[result]) + resultMark(graph, result)}</span> (

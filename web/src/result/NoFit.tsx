@@ -1,7 +1,13 @@
 import type { Problem, Solution } from "remat";
 import { Notice } from "../controls/Notice";
 import { TaskProgress } from "../controls/TaskProgress";
-import { budgetText, formatBytes, formatBytesBeside, formatBytesDown, formatNumber } from "../model/format";
+import {
+  budgetText,
+  formatMemory,
+  formatMemoryBeside,
+  formatMemoryDown,
+  formatNumber,
+} from "../model/format";
 import { useWorkbench } from "../state/context";
 import type { Answer } from "../state/search-task";
 import { Floor } from "./Floor";
@@ -13,14 +19,15 @@ export function NoFit({ answer }: { answer: Answer }) {
   const solution = advice?.solution ?? answer.solution;
   if (!solution) return null;
   const { problem } = answer;
-  const budget = formatBytesBeside(problem.budget, solution.memoryBound.bytes);
+  const budget = formatMemoryBeside(problem.budget, solution.memoryBound.bytes, problem.graph);
   return (
-    <Notice tone="error" actions={!problemIsFixed && <Offers solution={solution} />}>
+    <Notice tone="error" actions={!problemIsFixed && <Offers problem={problem} solution={solution} />}>
       <h2>
         {solution.status === "infeasible" ? `No plan fits in ${budget}` : `No plan was found for ${budget}`}
       </h2>
       <p>
         <Reason problem={problem} solution={solution} />
+        {problem.graph.upperBound && " That is with the sizes that depend on data at their largest."}
         {advice?.fitsByOverlap &&
           " This budget is enough under the overlap rule, where a result counts only once its operator has finished."}
       </p>
@@ -28,14 +35,14 @@ export function NoFit({ answer }: { answer: Answer }) {
   );
 }
 
-function Offers({ solution: { workingBudget } }: { solution: Solution }) {
+function Offers({ problem, solution: { workingBudget } }: { problem: Problem; solution: Solution }) {
   const workbench = useWorkbench();
   const { inputs, limits } = workbench;
   const { plan, fitsByOverlap } = limits.advice.value.value ?? {};
   // The first budgets seen can be several times what works, so none is offered before the search for one ends.
   const state = limits.advice.state.value;
   const accept = (budget: number) =>
-    plan ? workbench.startFrom(plan, budget) : inputs.change({ budget: budgetText(budget) });
+    plan ? workbench.startFrom(plan, budget) : inputs.change({ budget: budgetText(budget, problem.graph) });
   return (
     <>
       {fitsByOverlap && (
@@ -46,7 +53,7 @@ function Offers({ solution: { workingBudget } }: { solution: Solution }) {
       {state === "running" && <TaskProgress task={limits.advice} activity="looking for a budget" />}
       {state !== "running" && state !== "idle" && workingBudget !== undefined && (
         <button type="button" class="button primary" onClick={() => accept(workingBudget)}>
-          Use a budget of {formatBytes(workingBudget)}
+          Use a budget of {formatMemory(workingBudget, problem.graph)}
         </button>
       )}
     </>
@@ -64,7 +71,7 @@ function Reason({ problem, solution }: { problem: Problem; solution: Solution })
   if (status === "unknown") {
     return (
       <>
-        One may exist: all that is proved is that every plan needs {formatBytesDown(bytes)}
+        One may exist: all that is proved is that every plan needs {formatMemoryDown(bytes, problem.graph)}
         {place}. More effort, under Advanced, may find it.
       </>
     );
@@ -75,7 +82,7 @@ function Reason({ problem, solution }: { problem: Problem; solution: Solution })
   }
   return (
     <>
-      Every plan needs at least {formatBytesBeside(bytes, budget)}
+      Every plan needs at least {formatMemoryBeside(bytes, budget, problem.graph)}
       {place}.
     </>
   );

@@ -1,4 +1,5 @@
 import { Notice } from "../controls/Notice";
+import { SizeOffers } from "../input/SizeOffers";
 import { asSentence, messageOf } from "../model/format";
 import { useWorkbench } from "../state/context";
 import { type Answer, isCutShort } from "../state/search-task";
@@ -35,7 +36,7 @@ export function Summary() {
 
 /** Whatever keeps the answer from being a valid plan for what has been entered. */
 function Trouble() {
-  const { failedStage, reading, setup, search, searchAgain, inputs } = useWorkbench();
+  const { failedStage, reading, setup, search, searchAgain, inputs, problemIsFixed } = useWorkbench();
   const again = (label: string) => (
     <button type="button" class="button" onClick={searchAgain}>
       {label}
@@ -61,8 +62,9 @@ function Trouble() {
   const faults = read && !read.file ? read.diagnostics : setup.value.value?.diagnostics;
   const fault = faults?.find(({ severity }) => severity === "error");
   if (fault) {
+    const origin = read?.file || problemIsFixed ? undefined : read?.origin;
     return (
-      <Notice tone="error">
+      <Notice tone="error" actions={origin?.lacksSizes && <SizeOffers origin={origin} />}>
         <b>The {read?.file ? "budget" : "graph"} cannot be read.</b>{" "}
         {fault.line > 0 && `Line ${fault.line}: `}
         {asSentence(fault.message)}

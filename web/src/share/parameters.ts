@@ -1,4 +1,11 @@
-import { MAX_LANES, MAX_SEED, PLAIN_READING, SETTING_CHECKS, type Settings } from "../state/snapshot";
+import {
+  INPUT_FORMATS,
+  MAX_LANES,
+  MAX_SEED,
+  PLAIN_READING,
+  SETTING_CHECKS,
+  type Settings,
+} from "../state/snapshot";
 import { FIRST_VIEW, type Work } from "../state/workbench";
 
 /** The names and values after the `#` of an address, or the attributes of a `<remat-plan>`. */
@@ -19,6 +26,13 @@ const EXPECTED: Record<keyof Settings, string> = {
   "time-key": "an attribute's name",
   dims: "a list such as batch=8,length=512",
   training: "true or false",
+  "input-format": `one of ${Object.keys(INPUT_FORMATS).join(", ")}`,
+  "default-size": "a size",
+  "default-time": "a time",
+  "sizes-from": "nodes or edges",
+  "unit-sizes": "true or false",
+  "reverse-edges": "true or false",
+  lenient: "true or false",
 };
 
 export const SETTING_NAMES = Object.keys(EXPECTED) as (keyof Settings)[];
@@ -79,7 +93,15 @@ export const writeFragment = (parameters: Parameters) =>
 export const ignored = (key: string, text: string, expected: string) =>
   `The link's ${key}=${text} was ignored: it must be ${expected}.`;
 
-const FREE_TEXT: (keyof Settings)[] = ["budget", "once", "size-key", "time-key", "dims"];
+const FREE_TEXT: (keyof Settings)[] = [
+  "budget",
+  "once",
+  "size-key",
+  "time-key",
+  "dims",
+  "default-size",
+  "default-time",
+];
 const FLAGS = new Map([
   ["1", true],
   ["true", true],
@@ -89,7 +111,7 @@ const FLAGS = new Map([
 
 function readSetting(key: keyof Settings, text: string): unknown {
   if (FREE_TEXT.includes(key)) return text;
-  if (key === "training") return FLAGS.get(text.toLowerCase());
+  if (typeof LINK_DEFAULTS[key] === "boolean") return FLAGS.get(text.toLowerCase());
   const number = Number(key === "gap" ? text.replace(/%$/, "") : text);
   return /^[\d.]/.test(text) && !Number.isNaN(number) ? number : text.toLowerCase();
 }
@@ -120,6 +142,7 @@ export const LINK_DEFAULTS: Settings = {
   gap: null,
   "time-limit": null,
   marks: null,
+  lenient: false,
   ...PLAIN_READING,
 };
 

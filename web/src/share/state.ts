@@ -19,9 +19,10 @@ class GraphLookup implements Lookup {
   constructor(
     private readonly remat: Remat,
     text: string,
+    lenient: boolean,
   ) {
     this.graph = once(async () => {
-      const { file } = await remat.read(text);
+      const { file } = await remat.read(text, { lenient });
       if (!file) throw new Error("its graph cannot be read.");
       return file.graph;
     });
@@ -49,7 +50,7 @@ function readRange(text = ""): Snapshot["range"] {
 
 export async function toSavedState(remat: Remat, snapshot: Snapshot): Promise<SavedState> {
   const { text, name, view, axis, range, ownOrder, plan } = snapshot;
-  const lookup = new GraphLookup(remat, text);
+  const lookup = new GraphLookup(remat, text, snapshot.settings.lenient);
   // Text with errors can be shared too, but nothing in it can be named.
   const orNothing = (fields: Promise<Record<string, string>>) => fields.catch(() => ({}));
   const fields = {
@@ -87,7 +88,7 @@ export async function readSnapshot(remat: Remat, input: string | Uint8Array): Pr
   const { settings, faults } = settingsIn(fields);
   // To pass over a setting would be to show the plan under other rules than it was made for.
   if (faults.length > 0) throw new Error("it has a setting that this version of Remat does not take.");
-  const lookup = new GraphLookup(remat, text);
+  const lookup = new GraphLookup(remat, text, settings.lenient ?? false);
   return {
     name: fields.name ?? "",
     text,

@@ -71,7 +71,10 @@ export class Inputs {
     const { name, origin } = this.source.value ?? BLANK;
     this.noteTyping();
     this.textIsNewerThanBudget = true;
-    this.source.value = { name: origin === "typed" ? name : copyName(name), content, origin: "typed" };
+    batch(() => {
+      this.change({ lenient: false });
+      this.source.value = { name: origin === "typed" ? name : copyName(name), content, origin: "typed" };
+    });
   }
 
   /** Starts no search. */

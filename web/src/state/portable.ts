@@ -24,7 +24,7 @@ export async function portableGraph(
   if (!file) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
   return {
     text: await remat.convert(file, "json"),
-    settings: { ...settings, ...PLAIN_READING },
+    settings: { ...settings, ...PLAIN_READING, lenient: false },
     isConverted: true,
   };
 }

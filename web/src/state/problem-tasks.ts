@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import type {
   Baseline,
   Diagnostic,
@@ -11,7 +12,7 @@ import type {
 import { loadPlan, type PlanModel } from "../model/plan-model";
 import { readDims } from "./dims";
 import { EDITOR_LIMIT, type Inputs, type Source } from "./inputs";
-import type { PLAIN_READING, Settings } from "./snapshot";
+import type { Settings } from "./snapshot";
 import { Task } from "./task";
 
 // From text to a problem in three steps, so that a new budget repeats only the last.
@@ -26,9 +27,20 @@ export interface Reading extends ReadResult {
 
 export const isModel = ({ origin }: ReadResult) => origin?.format === "ONNX";
 
-export function readOptions(settings: Pick<Settings, keyof typeof PLAIN_READING>): ReadOptions {
-  const { "size-key": sizeKey, "time-key": timeKey, dims, training } = settings;
-  return { sizeKey: sizeKey || undefined, timeKey: timeKey || undefined, dims: readDims(dims), training };
+export function readOptions(settings: Settings): ReadOptions {
+  return {
+    sizeKey: settings["size-key"] || undefined,
+    timeKey: settings["time-key"] || undefined,
+    dims: readDims(settings.dims),
+    training: settings.training,
+    inputFormat: settings["input-format"] || undefined,
+    defaultSize: settings["default-size"].trim() || undefined,
+    defaultTime: settings["default-time"].trim() || undefined,
+    sizesFrom: settings["sizes-from"] || undefined,
+    unitSizes: settings["unit-sizes"],
+    reverseEdges: settings["reverse-edges"],
+    lenient: settings.lenient,
+  };
 }
 
 export function readingTask(remat: Remat, inputs: Inputs): Task<Reading> {
@@ -36,17 +48,12 @@ export function readingTask(remat: Remat, inputs: Inputs): Task<Reading> {
     if (typeof content === "string") return content;
     return content.length <= EDITOR_LIMIT ? remat.decode(content) : undefined;
   };
-  const [sizeKey, timeKey] = [inputs.setting("size-key"), inputs.setting("time-key")];
-  const [dims, training] = [inputs.setting("dims"), inputs.setting("training")];
+  // As text, so that a change of any other setting reads nothing again.
+  const chosen = computed(() => JSON.stringify(readOptions(inputs.settings.value)));
   return new Task(() => {
     const { content } = inputs.text.value;
     if (content === undefined) return;
-    const options = readOptions({
-      "size-key": sizeKey.value,
-      "time-key": timeKey.value,
-      dims: dims.value,
-      training: training.value,
-    });
+    const options: ReadOptions = JSON.parse(chosen.value);
     return async ({ signal }) => {
       await inputs.settle(signal);
       const result = await remat.read(content, options);

@@ -1,4 +1,4 @@
-import type { MemoryRule, Require } from "remat";
+import type { InputFormat, MemoryRule, Require } from "remat";
 import type { Range } from "../draw/scale";
 import type { AxisKind } from "../model/plan-axis";
 import { readDims } from "./dims";
@@ -35,10 +35,43 @@ export interface Settings {
   dims: string;
   /** Whether to make a training step of an ONNX model. */
   training: boolean;
+  /** The rest are the command's flags of the same names. An empty one is not given. */
+  "input-format": InputFormat | "";
+  "default-size": string;
+  "default-time": string;
+  "sizes-from": "nodes" | "edges" | "";
+  "unit-sizes": boolean;
+  "reverse-edges": boolean;
+  /** Set for a graph that was stored when missing figures were taken to be 1, until it is edited. */
+  lenient: boolean;
 }
 
+export const INPUT_FORMATS: Record<InputFormat, string> = {
+  challenge: "Challenge text",
+  listing: "Node listing",
+  named: "Named nodes",
+  json: "Remat JSON",
+  dot: "DOT",
+  "node-link": "Node-link JSON",
+  mxnet: "MXNet symbol",
+  mermaid: "Mermaid",
+  "edge-list": "Edge list",
+  onnx: "ONNX",
+};
+
 /** Those that say how to read a file, at the values that leave it as it is. */
-export const PLAIN_READING = { "size-key": "", "time-key": "", dims: "", training: false };
+export const PLAIN_READING = {
+  "size-key": "",
+  "time-key": "",
+  dims: "",
+  training: false,
+  "input-format": "",
+  "default-size": "",
+  "default-time": "",
+  "sizes-from": "",
+  "unit-sizes": false,
+  "reverse-edges": false,
+} satisfies Partial<Settings>;
 
 export const DEFAULT_SETTINGS: Settings = {
   budget: null,
@@ -51,6 +84,7 @@ export const DEFAULT_SETTINGS: Settings = {
   gap: null,
   "time-limit": null,
   marks: null,
+  lenient: false,
   ...PLAIN_READING,
 };
 
@@ -85,6 +119,7 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 const isOneOf = (value: unknown, ...options: unknown[]) => options.includes(value);
 const isWhole = (value: unknown, min: number, max: number) =>
   typeof value === "number" && Number.isInteger(value) && value >= min && value <= max;
+const isFlag = (value: unknown) => typeof value === "boolean";
 const isAmount = (value: unknown) => typeof value === "number" && Number.isFinite(value) && value >= 0;
 
 export const SETTING_CHECKS: Record<keyof Settings, (value: unknown) => boolean> = {
@@ -101,12 +136,24 @@ export const SETTING_CHECKS: Record<keyof Settings, (value: unknown) => boolean>
   "size-key": (value) => typeof value === "string",
   "time-key": (value) => typeof value === "string",
   dims: (value) => typeof value === "string" && readDims(value) !== undefined,
-  training: (value) => typeof value === "boolean",
+  training: isFlag,
+  "input-format": (value) => isOneOf(value, "", ...Object.keys(INPUT_FORMATS)),
+  "default-size": (value) => typeof value === "string",
+  "default-time": (value) => typeof value === "string",
+  "sizes-from": (value) => isOneOf(value, "", "nodes", "edges"),
+  "unit-sizes": isFlag,
+  "reverse-edges": isFlag,
+  lenient: isFlag,
 };
 
 /** Settings from stored data, with the default for each that is missing or malformed. */
 export function readSettings(data: unknown): Settings {
   const given = isRecord(data) ? data : {};
   const valid = Object.entries(SETTING_CHECKS).filter(([key, check]) => check(given[key]));
-  return { ...DEFAULT_SETTINGS, ...Object.fromEntries(valid.map(([key]) => [key, given[key]])) };
+  // Every release since `lenient` was added stores it.
+  return {
+    ...DEFAULT_SETTINGS,
+    lenient: true,
+    ...Object.fromEntries(valid.map(([key]) => [key, given[key]])),
+  };
 }

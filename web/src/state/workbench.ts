@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { Plan, Remat, Solution } from "remat";
+import type { Graph, Plan, Remat, Solution } from "remat";
 import { PALETTES } from "../draw/palette";
 import type { Drawing, Size } from "../draw/surface";
 import { budgetText, messageOf } from "../model/format";
@@ -90,6 +90,8 @@ export class Workbench {
       }
     );
   });
+  /** The last graph that was read, for the unit of figures that belong to no one plan. */
+  readonly graph = computed((): Graph | undefined => this.reading.latest.value?.file?.graph);
   /** The stage from text to plan that could not be run. */
   readonly failedStage = computed(() => this.stages.find((task) => task.state.value === "failed"));
 
@@ -235,7 +237,7 @@ export class Workbench {
 
   private give(given: Omit<GivenPlan, "question"> | undefined, budget?: number) {
     batch(() => {
-      if (budget !== undefined) this.inputs.change({ budget: budgetText(budget) });
+      if (budget !== undefined) this.inputs.change({ budget: budgetText(budget, this.graph.value) });
       this.givenPlan.value = given && { ...given, question: this.inputs.question.value };
     });
   }

@@ -51,7 +51,7 @@ class SymbolReader {
       return 0;
     const std::int32_t result = source_.index(entry.items[1].scalar(), "output", entry.place);
     if (lacks_sizes(op) && result >= std::ssize(op.results)) {
-      source_.check_limit(results_ += result + 1 - op.results.size(), source_.limits().edges, "results",
+      source_.check_limit(results_ += result + 1 - op.results.size(), source_.limits().fields, "results",
                           entry.place);
       op.results.resize(result + 1, kUnset);
     }

@@ -3,7 +3,7 @@ import { Icon } from "../../controls/Icon";
 import { Notice } from "../../controls/Notice";
 import { useAsync } from "../../controls/use-async";
 import { download, fileStem, pictureAsSvg } from "../../export/download";
-import { formatBytes, formatTime, messageOf } from "../../model/format";
+import { formatMemory, formatTime, messageOf } from "../../model/format";
 import { CopyField } from "../../share/CopyField";
 import { useWorkbench } from "../../state/context";
 import { readmeSnippet } from "./snippets";
@@ -31,7 +31,7 @@ export function Readme({ site, fragment }: { site: string; fragment: string }) {
   const file = `${fileStem(workbench.inputs.source.value?.name ?? "")}-${fileStem(picture.name)}.svg`;
   const model = workbench.model.value;
   const figures = model
-    ? `: time ${formatTime(model.replay.time, model.graph)}, peak memory ${formatBytes(model.replay.peak)}`
+    ? `: time ${formatTime(model.replay.time, model.graph)}, peak memory ${formatMemory(model.replay.peak, model.graph)}`
     : "";
   const description = `${picture.name} in Remat${figures}`;
   return (

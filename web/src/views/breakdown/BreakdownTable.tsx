@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Breakdown, BreakdownRow } from "remat";
-import { formatBytes, formatNumber, formatPercent, formatTime } from "../../model/format";
+import { formatMemory, formatNumber, formatPercent, formatTime, type MemoryScale } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { type Column, runToShow, type ShownRow, shownRows } from "./rows";
@@ -119,15 +119,15 @@ function Name({ line: { row, depth, isOpen }, isTree, toggle, select }: NameProp
   );
 }
 
-const signedBytes = (bytes: number) =>
-  bytes === 0 ? "–" : (bytes < 0 ? "−" : "") + formatBytes(Math.abs(bytes));
+const signedMemory = (bytes: number, graph: MemoryScale) =>
+  bytes === 0 ? "–" : (bytes < 0 ? "−" : "") + formatMemory(Math.abs(bytes), graph);
 
 function Figures({ model, row, total }: { model: PlanModel; row: BreakdownRow; total: BreakdownRow }) {
   const { kept, saved, operators, recomputedOperators, recomputations, paidTime } = row;
   return (
     <>
-      <td>{signedBytes(kept)}</td>
-      <td>{signedBytes(saved)}</td>
+      <td>{signedMemory(kept, model.graph)}</td>
+      <td>{signedMemory(saved, model.graph)}</td>
       <td>
         {formatNumber(recomputedOperators)} of {formatNumber(operators)}
       </td>

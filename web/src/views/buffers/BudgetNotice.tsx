@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { Notice } from "../../controls/Notice";
-import { budgetText, formatBytes } from "../../model/format";
+import { budgetText, formatMemory } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import { useBufferSettings } from "./settings";
 import type { Allocation } from "./tasks";
@@ -16,16 +16,17 @@ export function useBudgets() {
 /** Says when the arena is over the budget, and offers to plan again with a tighter one. */
 export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
   const { inputs, busy, model, showsOwnOrder, search, limits, problemIsFixed } = useWorkbench();
+  const graph = useWorkbench().graph.value;
   const [, change] = useBufferSettings();
   const { planned, limit } = useBudgets();
   const replan = (budget: number) =>
     batch(() => {
       change({ tightenedFrom: limit, tightenedTo: budget });
-      inputs.change({ budget: budgetText(budget) });
+      inputs.change({ budget: budgetText(budget, graph) });
     });
   const button = (label: string, budget: number) => (
     <button type="button" class="button" onClick={() => replan(budget)}>
-      {label} {formatBytes(budget)}
+      {label} {formatMemory(budget, graph)}
     </button>
   );
   const goBack = limit > planned && !problemIsFixed && button("Go back to", limit);
@@ -34,7 +35,7 @@ export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
   if (!model.value && goBack) {
     return (
       <Notice tone="warning" actions={goBack}>
-        No plan was found for the tighter budget of {formatBytes(planned)}.
+        No plan was found for the tighter budget of {formatMemory(planned, graph)}.
       </Notice>
     );
   }
@@ -44,7 +45,7 @@ export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
   if (arena <= limit && goBack) {
     return (
       <Notice tone="good" actions={goBack}>
-        Planned for {formatBytes(planned)}, the arena fits the budget of {formatBytes(limit)}.
+        Planned for {formatMemory(planned, graph)}, the arena fits the budget of {formatMemory(limit, graph)}.
       </Notice>
     );
   }
@@ -68,9 +69,10 @@ export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
         </>
       }
     >
-      The plan fits the budget of {formatBytes(limit)}, but{" "}
-      {lowerBound <= limit ? "fragmentation puts" : "its buffers put"} the arena {formatBytes(arena - limit)}{" "}
-      over it.{proved >= peak && " No plan needs less memory than this one."}
+      The plan fits the budget of {formatMemory(limit, graph)}, but{" "}
+      {lowerBound <= limit ? "fragmentation puts" : "its buffers put"} the arena{" "}
+      {formatMemory(arena - limit, graph)} over it.
+      {proved >= peak && " No plan needs less memory than this one."}
     </Notice>
   );
 }

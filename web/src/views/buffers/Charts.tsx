@@ -8,7 +8,7 @@ import type { LegendKey, LegendKeys } from "../../draw/legend";
 import type { Palette } from "../../draw/palette";
 import { clamp, panRange, type Range, Scale, zoomRange } from "../../draw/scale";
 import { contains, type Point, type Size } from "../../draw/surface";
-import { formatBytes, formatNumber, formatSteps, someOf } from "../../model/format";
+import { formatMemory, formatNumber, formatSteps, someOf } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { PlanChart } from "../PlanChart";
@@ -155,7 +155,10 @@ function hitAt(
 
 function BufferTip({ scene, buffer, copy }: { scene: Scene; buffer: number; copy?: number }) {
   const { buffers, plan } = scene.allocation;
-  const facts = { Size: formatBytes(buffers.size[buffer]), Stored: placeOf(scene.allocation, buffer) };
+  const facts = {
+    Size: formatMemory(buffers.size[buffer], plan?.model.graph),
+    Stored: placeOf(scene.allocation, buffer),
+  };
   if (!plan) {
     const held = `from ${formatNumber(buffers.lower[buffer])} until ${formatNumber(buffers.upper[buffer])}`;
     return (

@@ -1,6 +1,6 @@
 import { useId } from "preact/hooks";
 import type { Strategy } from "remat";
-import { formatBytes, formatCount, formatPercent } from "../../model/format";
+import { formatCount, formatMemory, formatPercent, type MemoryScale } from "../../model/format";
 import { STRATEGIES } from "./settings";
 import type { Allocation, AllocationTasks } from "./tasks";
 
@@ -29,6 +29,7 @@ export function Strategies({ tasks, chosen, choose, budget = Number.POSITIVE_INF
         {(Object.keys(STRATEGIES) as Strategy[]).map((strategy) => {
           const allocation = tasks[strategy].value.value;
           const layout = allocation?.layout;
+          const graph = allocation?.plan?.model.graph;
           return (
             <tr key={strategy} aria-current={strategy === chosen} data-arena={layout?.arena}>
               <th scope="row">
@@ -44,11 +45,11 @@ export function Strategies({ tasks, chosen, choose, budget = Number.POSITIVE_INF
                 <span class="hint">{allocation && remark(allocation)}</span>
               </th>
               <td class={layout && layout.arena > budget ? "over" : undefined}>
-                {layout ? formatBytes(layout.arena) : "–"}
+                {layout ? formatMemory(layout.arena, graph) : "–"}
                 {layout && layout.arena > budget && <span class="visually-hidden">, over the budget</span>}
               </td>
-              <td>{layout ? formatBytes(layout.lowerBound) : "–"}</td>
-              <td>{layout ? waste(layout.arena - layout.lowerBound, layout.lowerBound) : "–"}</td>
+              <td>{layout ? formatMemory(layout.lowerBound, graph) : "–"}</td>
+              <td>{layout ? waste(layout.arena - layout.lowerBound, layout.lowerBound, graph) : "–"}</td>
             </tr>
           );
         })}
@@ -64,5 +65,7 @@ function remark({ strategy, layout: { arenas, range } }: Allocation): string {
   return arenas.every((arena) => arena.size === arena.provedBound) ? "least possible" : "best found";
 }
 
-const waste = (bytes: number, bound: number) =>
-  bytes === 0 ? "None" : `${formatBytes(bytes)}${bound > 0 ? ` (${formatPercent(bytes / bound)})` : ""}`;
+const waste = (bytes: number, bound: number, graph: MemoryScale) =>
+  bytes === 0
+    ? "None"
+    : `${formatMemory(bytes, graph)}${bound > 0 ? ` (${formatPercent(bytes / bound)})` : ""}`;

@@ -1,4 +1,4 @@
-import { byteTicks, crisp, drawLeftAxis, type Tick } from "../../draw/axes";
+import { crisp, drawLeftAxis, memoryTicks, type Tick } from "../../draw/axes";
 import type { Palette } from "../../draw/palette";
 import { Scale } from "../../draw/scale";
 import { type Box, fitText, type Paint, type Surface, TEXT_SIZE } from "../../draw/surface";
@@ -48,7 +48,12 @@ export function drawScene(surface: Surface, stage: Stage, palette: Palette, scen
   const { plot } = stage;
   const y = verticalScale(scene, plot, budget);
   const paints = bufferPaints(palette);
-  drawLeftAxis(surface, plot, scene.bySlot ? slotTicks(scene, y) : byteTicks(y, 36), palette);
+  drawLeftAxis(
+    surface,
+    plot,
+    scene.bySlot ? slotTicks(scene, y) : memoryTicks(y, 36, scene.allocation.plan?.model.graph),
+    palette,
+  );
   surface.clipped(plot, () => {
     new BufferPainter(surface, stage, y, palette, scene).draw();
     const level = (bytes: number, paint: Paint) => {

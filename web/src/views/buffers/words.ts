@@ -1,5 +1,5 @@
 import { STORAGE } from "../../model/copies";
-import { formatBytes, formatCount, formatNumber, someOf } from "../../model/format";
+import { formatCount, formatMemory, formatNumber, someOf } from "../../model/format";
 import type { Scene } from "./scene";
 import type { Allocation } from "./tasks";
 
@@ -64,8 +64,9 @@ export function describeScene(scene: Scene): string {
   const { blocks, size, lowerBound } = scene.arena;
   if (scene.bySlot)
     return `${formatCount(scene.shown.length, "result")} in ${formatCount(blocks, "slot")}, step by step`;
+  const graph = scene.allocation.plan?.model.graph;
   const buffers = formatCount(scene.shown.length, "buffer");
-  return `Addresses of ${buffers} over time: arena ${formatBytes(size)}, lower bound ${formatBytes(lowerBound)}`;
+  return `Addresses of ${buffers} over time: arena ${formatMemory(size, graph)}, lower bound ${formatMemory(lowerBound, graph)}`;
 }
 
 /** A budget that leaves room for the same share of waste, as `remat allocate` suggests. */

@@ -4,8 +4,8 @@ import { Notice } from "../../controls/Notice";
 import { Diagnostics } from "../../input/Diagnostics";
 import {
   asSentence,
-  formatBytes,
   formatCount,
+  formatMemory,
   formatNumber,
   formatPercent,
   formatTime,
@@ -79,7 +79,9 @@ function Verdict({ canImprove }: { canImprove: boolean }) {
   return (
     <Notice tone={fault ? "error" : "good"} actions={(showStep || improve) && [showStep, improve]}>
       <h3>
-        {fault ? "Not valid" : `Valid: time ${formatTime(time, model.graph)}, peak ${formatBytes(peak)}`}
+        {fault
+          ? "Not valid"
+          : `Valid: time ${formatTime(time, model.graph)}, peak ${formatMemory(peak, model.graph)}`}
       </h3>
       <p>{fault ? asSentence(fault) : <Distance own={model} />}</p>
       <Diagnostics label="Notes on your order" diagnostics={file.diagnostics} />
@@ -115,7 +117,7 @@ function Distance({ own }: { own: PlanModel }) {
         ? "As fast as"
         : `${formatTime(Math.abs(gap), own.graph)}${share} ${gap > 0 ? "slower" : "faster"} than`}{" "}
       the solver's plan{busy.value && " so far"}, which has time {formatTime(time, own.graph)}, peak{" "}
-      {formatBytes(peak)} and {formatCount(solver.recomputations.length, "recomputation")} to your{" "}
+      {formatMemory(peak, own.graph)} and {formatCount(solver.recomputations.length, "recomputation")} to your{" "}
       {formatNumber(own.recomputations.length)}.{proved && " No plan is faster."}
       {!sameLanes &&
         ` Yours states ${formatCount(own.problem.lanes, "lane")}; the solver had ${solver.problem.lanes}.`}

@@ -6,7 +6,7 @@ import { Notice, Placeholder } from "../../controls/Notice";
 import { Segmented } from "../../controls/Segmented";
 import { useAsync } from "../../controls/use-async";
 import { resultsOf } from "../../model/copies";
-import { formatBytes, formatCount, formatTime, messageOf, someOf } from "../../model/format";
+import { formatCount, formatMemory, formatTime, messageOf, someOf } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import { useViewSettings, useWorkbench } from "../../state/context";
 import { blockDiagram, pathTo } from "./blocks";
@@ -192,14 +192,14 @@ function NodeTip({ graph, node, grouping }: { graph: Graph; node: DiagramNode; g
   const [op] = node.ops;
   const results = resultsOf(graph, op);
   const describe = (result: number) =>
-    `${graph.shape(result)} ${formatBytes(graph.resultSize[result])}`.trim();
+    `${graph.shape(result)} ${formatMemory(graph.resultSize[result], graph)}`.trim();
   const facts =
     node.block === undefined
       ? {
           Id: graph.ids[op],
           Module: graph.scope(op) || false,
           [results.length > 1 ? "Results" : "Result"]: someOf(results, describe, "; "),
-          Scratch: formatBytes(graph.runMem[op]),
+          Scratch: formatMemory(graph.runMem[op], graph),
           Time: formatTime(graph.timeCost[op], graph),
         }
       : {

@@ -3,7 +3,7 @@ import { useSize } from "../../controls/use-size";
 import { clamp } from "../../draw/scale";
 import { CopyList, RunName } from "../../inspector/RunName";
 import { countBelow } from "../../model/bisect";
-import { formatBytes, formatNumber, laneNumber } from "../../model/format";
+import { formatMemory, formatNumber, laneNumber } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { type LiveList, liveLists } from "./live-lists";
@@ -177,7 +177,7 @@ function Cells({ model, run, live, leads }: CellsProps) {
         />
       </td>
       <td class="number">
-        <MemoryTag model={model} run={run} /> {formatBytes(replay.memoryDuring[run])}
+        <MemoryTag model={model} run={run} /> {formatMemory(replay.memoryDuring[run], model.graph)}
       </td>
       <td class="freed">
         <CopyList model={model} copies={model.copies.freedAfter(run)} most={NAMED_COPIES} />
@@ -199,7 +199,7 @@ function MemoryTag({ model: { replay, problem }, run }: { model: PlanModel; run:
       {highest > during && during <= problem.budget && (
         <>
           {" after"}
-          <span class="after">: {formatBytes(highest)}</span>
+          <span class="after">: {formatMemory(highest, problem.graph)}</span>
         </>
       )}
     </span>

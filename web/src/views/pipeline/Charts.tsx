@@ -5,7 +5,7 @@ import { Legend } from "../../controls/Legend";
 import type { LegendKeys } from "../../draw/legend";
 import type { Palette } from "../../draw/palette";
 import type { Drawing } from "../../draw/surface";
-import { formatBytes, formatCount, formatNumber } from "../../model/format";
+import { formatCount, formatMemory, formatNumber } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import { timelinePaints } from "../timeline/paints";
 import { barsHeight, drawBars, partPaints, partTimes, stageAt } from "./bars";
@@ -99,7 +99,7 @@ function StageTip({ index, pipeline: { problem, partition } }: { index: number; 
             times.map(([part, time]) => [part, time > 0 && formatCost(time, problem.graph)]),
           ),
           Cost: formatCost(stage.cost, problem.graph),
-          Peak: stage.peak !== undefined && formatBytes(stage.peak),
+          Peak: stage.peak !== undefined && formatMemory(stage.peak, problem.graph),
         }}
       />
     </>

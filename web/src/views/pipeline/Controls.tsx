@@ -6,6 +6,7 @@ import { IntegerInput } from "../../controls/NumberInput";
 import { Segmented } from "../../controls/Segmented";
 import { TaskProgress } from "../../controls/TaskProgress";
 import { download, fileStem } from "../../export/download";
+import { countsSlots } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import type { Task } from "../../state/task";
 import { MAX_STAGES, usePipelineSettings } from "./settings";
@@ -21,6 +22,7 @@ const FILES: { format: PartitionFormat; label: string; ending: string; type: str
 export function Controls({ task }: { task: Task<Pipeline> }) {
   const [settings, change] = usePipelineSettings();
   const error = task.error.value;
+  const inSlots = countsSlots(useWorkbench().graph.value);
   const textField = (setting: SettingError["setting"], label: string, placeholder: string, hint: string) => (
     <Field label={label} hint={hint}>
       {(attributes) => (
@@ -49,8 +51,13 @@ export function Controls({ task }: { task: Task<Pipeline> }) {
           />
         )}
       </Field>
-      {textField("bandwidth", "Bandwidth", "free transfers", "Bytes in a time unit")}
-      {textField("stageBudget", "Memory per stage", "unlimited", "Such as 2 GB or 25%")}
+      {textField("bandwidth", "Bandwidth", "free transfers", `${inSlots ? "Slots" : "Bytes"} in a time unit`)}
+      {textField(
+        "stageBudget",
+        "Memory per stage",
+        "unlimited",
+        `Such as ${inSlots ? "4 slots" : "2 GB"} or 25%`,
+      )}
       <div class="pipeline-actions">
         <SearchStatus task={task} />
         <Segmented

@@ -1,5 +1,5 @@
 import { Notice, Placeholder } from "../../controls/Notice";
-import { asSentence, formatBytesDown, formatCount, formatNumber, messageOf } from "../../model/format";
+import { asSentence, formatCount, formatMemoryDown, formatNumber, messageOf } from "../../model/format";
 import { useTask } from "../../state/context";
 import { Charts } from "./Charts";
 import { Controls } from "./Controls";
@@ -76,7 +76,7 @@ function NoFit({ pipeline: { problem, partition } }: { pipeline: Pipeline }) {
   const lead = partition.status === "infeasible" ? "No partition fits" : "No partition was found that fits";
   return (
     <Notice tone="warning">
-      {lead} {formatBytesDown(stageBudget)} in {formatCount(stages, "stage")}.{" "}
+      {lead} {formatMemoryDown(stageBudget, problem.graph)} in {formatCount(stages, "stage")}.{" "}
       {partition.tooLarge === undefined ? (
         "More memory per stage, or more stages, may help."
       ) : (

@@ -1,5 +1,5 @@
 import type { Graph, PipelineStage } from "remat";
-import { formatBytes, formatNumber, formatTime, primes } from "../../model/format";
+import { formatMemory, formatNumber, formatTime, primes } from "../../model/format";
 import type { Pipeline } from "./task";
 import { formatCost } from "./words";
 
@@ -25,10 +25,10 @@ export function StageTable({ pipeline: { problem, partition } }: { pipeline: Pip
     Compute: ({ compute }) => formatTime(compute, problem.graph),
     ...(planned && {
       Recompute: ({ recompute }) => formatTime(recompute, problem.graph),
-      Peak: ({ peak = 0 }) => formatBytes(peak),
+      Peak: ({ peak = 0 }) => formatMemory(peak, problem.graph),
     }),
-    Received: ({ received }) => formatBytes(received),
-    Sent: ({ sent }) => formatBytes(sent),
+    Received: ({ received }) => formatMemory(received, problem.graph),
+    Sent: ({ sent }) => formatMemory(sent, problem.graph),
   };
   return (
     <div class="stage-table">

@@ -5,7 +5,14 @@ import type { Palette } from "../../draw/palette";
 import type { Point } from "../../draw/surface";
 import { RunName } from "../../inspector/RunName";
 import { countBelow, countUpTo } from "../../model/bisect";
-import { formatBytes, formatCount, formatNumber, formatSteps, formatTime } from "../../model/format";
+import {
+  formatCount,
+  formatMemory,
+  formatMemoryCount,
+  formatNumber,
+  formatSteps,
+  formatTime,
+} from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import type { Focus } from "../../state/focus";
@@ -40,7 +47,7 @@ export function Timeline({ model }: { model: PlanModel }) {
     <PlanChart
       model={model}
       name="Timeline"
-      label={`Timeline of ${runs}, time ${formatTime(time, model.graph)}, peak memory ${formatBytes(peak)}`}
+      label={`Timeline of ${runs}, time ${formatTime(time, model.graph)}, peak memory ${formatMemory(peak, model.graph)}`}
       {...timelineLayers({ fileOrder, outlined: selection.kind === "run" ? selection.run : undefined })}
       hitAt={(at, frame) => hitAt(at, frame, focus, fileOrder)}
       legend={legendKeys(palette.value, model)}
@@ -75,7 +82,10 @@ function hitAt(at: Point, frame: Frame, focus: Focus, fileOrder?: PlanModel): Hi
     pick: () => focus.selectRun(run),
   });
   if (Math.abs(at.x - peak.x) < 30 && at.y < peak.y && at.y > peak.y - 26) {
-    return { tooltip: `Peak of ${formatCount(model.replay.peak, "byte")}`, pick: focus.selectPeak };
+    return {
+      tooltip: `Peak of ${formatMemoryCount(model.replay.peak, model.graph)}`,
+      pick: focus.selectPeak,
+    };
   }
   if (at.y < frame.plot.y + modulesBox(frame).height) {
     const stretch = stretchAt(frame, at.x);
@@ -91,7 +101,8 @@ function hitAt(at: Point, frame: Frame, focus: Focus, fileOrder?: PlanModel): Hi
     return run === undefined ? undefined : runHit(run);
   }
   const { resident } = model.graph;
-  if (y.toValue(at.y) < resident) return { tooltip: `${formatBytes(resident)} resident from start to end` };
+  if (y.toValue(at.y) < resident)
+    return { tooltip: `${formatMemory(resident, model.graph)} resident from start to end` };
   const position = x.toValue(at.x);
   const band = bandAt(bandsIn(frame, y) ?? [], position, y.toValue(at.y));
   if (!band) return runHit(axis.runAt(position));
@@ -109,7 +120,7 @@ function RunTip({ model, run }: { model: PlanModel; run: number }) {
         facts={{
           Module: model.scope(run) || false,
           Time: model.span(model.replay.start[run], model.end(run)),
-          Memory: formatBytes(model.replay.memoryDuring[run]),
+          Memory: formatMemory(model.replay.memoryDuring[run], model.graph),
         }}
       />
     </>
@@ -146,7 +157,7 @@ function BandTip({ model, band: { kind, run, copy, count, bytes } }: { model: Pl
         facts={{
           Module: (count === 1 && model.scope(run)) || false,
           Shape: (isOneCopy && model.copies.shape(copy)) || false,
-          Size: formatBytes(bytes),
+          Size: formatMemory(bytes, model.graph),
           Held: isOneCopy && formatSteps(run, model.copies.endStep(copy) - 1),
         }}
       />

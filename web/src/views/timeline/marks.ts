@@ -2,7 +2,7 @@ import { crisp } from "../../draw/axes";
 import type { Palette } from "../../draw/palette";
 import { clamp } from "../../draw/scale";
 import { type Surface, textWidth } from "../../draw/surface";
-import { formatBytes } from "../../model/format";
+import { formatMemory } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import type { Frame } from "../PlanChart";
 import { layOutMemory } from "./memory";
@@ -16,7 +16,7 @@ export function drawMarks(surface: Surface, frame: Frame, palette: Palette, file
   const halo = palette.surface;
   const [side, align] =
     peak.x > box.x + box.width / 2 ? [box.x + 4, "start" as const] : [right - 2, "end" as const];
-  const budget = `Budget ${formatBytes(problem.budget)}`;
+  const budget = `Budget ${formatMemory(problem.budget, problem.graph)}`;
   const above: string[] = [];
   if (problem.budget >= y.values.from && problem.budget <= y.values.to) {
     const line = crisp(y.toPixel(problem.budget));
@@ -26,16 +26,16 @@ export function drawMarks(surface: Surface, frame: Frame, palette: Palette, file
     above.push(budget);
   }
   const ghostPeak = fileOrder?.replay.peak ?? 0;
-  if (ghostPeak > y.values.to) above.push(`File order ${formatBytes(ghostPeak)}`);
+  if (ghostPeak > y.values.to) above.push(`File order ${formatMemory(ghostPeak, problem.graph)}`);
   const note = `↑ ${above.join(", ")}`;
   if (above.length > 0) surface.text(note, side, box.y + 17, { colour: palette.textMuted, align, halo });
   if (y.values.from > 0) {
-    const foot = `↓ ${formatBytes(Math.round(y.values.from))} more below`;
+    const foot = `↓ ${formatMemory(Math.round(y.values.from), problem.graph)} more below`;
     surface.text(foot, box.x + 4, y.pixels.from - 9, { colour: palette.text, halo });
   }
 
   if (peak.x < box.x || peak.x > right) return;
-  const label = `Peak ${formatBytes(replay.peak)}`;
+  const label = `Peak ${formatMemory(replay.peak, problem.graph)}`;
   const half = textWidth(label) / 2;
   const style = { colour: palette.text, align: "middle", bold: true, halo } as const;
   surface.path([peak.x, peak.y - 2, peak.x - 4.5, peak.y - 9, peak.x + 4.5, peak.y - 9], {

@@ -1,9 +1,9 @@
-import { byteTicks, crisp, drawLeftAxis } from "../../draw/axes";
+import { crisp, drawLeftAxis, memoryTicks } from "../../draw/axes";
 import { areaUnder, memoryOutline } from "../../draw/memory-outline";
 import type { Palette } from "../../draw/palette";
 import { type Range, Scale } from "../../draw/scale";
 import { type Box, fitText, type Paint, type Point, type Surface } from "../../draw/surface";
-import { formatBytes } from "../../model/format";
+import { formatMemory } from "../../model/format";
 import type { PlanModel } from "../../model/plan-model";
 import type { Frame } from "../PlanChart";
 import { lanesBox } from "./lanes";
@@ -72,7 +72,7 @@ export function drawMemory(
   const bands = bandsIn(frame, y);
   const paints = timelinePaints(palette);
   surface.text("Memory", 16, box.y + 14, { colour: palette.textMuted, bold: true });
-  drawLeftAxis(surface, box, byteTicks(y, Math.min(34, box.height / 5)), palette);
+  drawLeftAxis(surface, box, memoryTicks(y, Math.min(34, box.height / 5), axis.model.graph), palette);
 
   // The file order may run far above the plan, and out through the top.
   const ghostScale = new Scale(
@@ -101,7 +101,12 @@ function drawResident(surface: Surface, { plot, axis }: Frame, y: Scale, palette
   surface.rect({ ...plot, y: top, height }, timelinePaints(palette).resident);
   if (height < LABELLED_HEIGHT) return;
   const style = { colour: palette.text, align: "middle" } as const;
-  surface.text(`Resident ${formatBytes(resident)}`, plot.x + plot.width / 2, top + height / 2, style);
+  surface.text(
+    `Resident ${formatMemory(resident, axis.model.graph)}`,
+    plot.x + plot.width / 2,
+    top + height / 2,
+    style,
+  );
 }
 
 /** On whole pixels, which are both sharper and quicker to fill. */

@@ -9,12 +9,11 @@ import type { LegendKeys } from "../../draw/legend";
 import type { Point, Size } from "../../draw/surface";
 import {
   asSentence,
-  formatBytes,
+  formatMemory,
   formatNumber,
   formatPercent,
   formatTime,
   messageOf,
-  type TimeScale,
 } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import { NEXT_EFFORT } from "../../state/snapshot";
@@ -32,7 +31,7 @@ export default function TradeoffView() {
   const points = tradeoff.points.value;
   const problem = workbench.setup.latest.value?.problem;
   const checkpointing = tradeoff.checkpointing.value.value;
-  const scale = problem?.graph ?? { timeDecimals: 0 };
+  const scale = problem?.graph ?? { timeDecimals: 0, memoryUnit: "bytes" as const };
   const curve = { points, budget: problem?.budget ?? -1, scale, checkpointing };
   const legend: LegendKeys = {
     "Proved optimal": (surface, _, palette) => drawDot(surface, { x: 9, y: 6 }, true, palette),
@@ -79,13 +78,13 @@ export default function TradeoffView() {
   );
 }
 
-function CheckpointNote({ checkpointing, scale }: { checkpointing: Checkpointing; scale: TimeScale }) {
+function CheckpointNote({ checkpointing, scale }: { checkpointing: Checkpointing; scale: Curve["scale"] }) {
   const { startFrom, problemIsFixed } = useWorkbench();
   const { plan, blocks, time, peak } = checkpointing;
   return (
     <p class="hint checkpointing" data-checkpoint-time={time} data-checkpoint-peak={peak}>
       Checkpointing every block ({formatNumber(blocks)} here) takes {formatTime(time, scale)} and needs{" "}
-      {formatBytes(peak)}.{" "}
+      {formatMemory(peak, scale)}.{" "}
       {!problemIsFixed && (
         <button type="button" class="link" onClick={() => startFrom(plan, peak)}>
           Plan for that budget
@@ -130,9 +129,9 @@ function PointTip({ curve, point: { budget, solution } }: { curve: Curve; point:
   return (
     <Facts
       facts={{
-        Budget: formatBytes(budget),
+        Budget: formatMemory(budget, curve.scale),
         Time: formatTime(solution.time, curve.scale),
-        Peak: formatBytes(solution.peak),
+        Peak: formatMemory(solution.peak, curve.scale),
       }}
     />
   );
@@ -160,13 +159,13 @@ function PointTable({ curve, open }: { curve: Curve; open?: (point: SweepPoint) 
                     <button
                       type="button"
                       class="link"
-                      aria-label={`Open the plan for ${formatBytes(budget)}`}
+                      aria-label={`Open the plan for ${formatMemory(budget, curve.scale)}`}
                       onClick={() => open(point)}
                     >
-                      {formatBytes(budget)}
+                      {formatMemory(budget, curve.scale)}
                     </button>
                   ) : (
-                    formatBytes(budget)
+                    formatMemory(budget, curve.scale)
                   )}
                 </td>
                 <td>{formatTime(solution.time, curve.scale)}</td>

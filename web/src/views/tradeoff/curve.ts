@@ -1,9 +1,9 @@
 import type { Checkpointing, SweepPoint } from "remat";
-import { byteTicks, crisp, drawBottomAxis, drawLeftAxis, timeTicks } from "../../draw/axes";
+import { crisp, drawBottomAxis, drawLeftAxis, memoryTicks, timeTicks } from "../../draw/axes";
 import type { Palette } from "../../draw/palette";
 import { Scale } from "../../draw/scale";
 import { type Box, type Point, type Size, type Surface, textWidth } from "../../draw/surface";
-import { formatBytes, formatTime, type TimeScale } from "../../model/format";
+import { formatMemory, formatTime, type MemoryScale, type TimeScale } from "../../model/format";
 import { timelinePaints } from "../timeline/paints";
 
 export interface Curve {
@@ -11,7 +11,7 @@ export interface Curve {
   points: SweepPoint[];
   /** The budget that is set. */
   budget: number;
-  scale: TimeScale;
+  scale: TimeScale & NonNullable<MemoryScale>;
   checkpointing?: Checkpointing;
 }
 
@@ -78,7 +78,7 @@ export function drawCurve(surface: Surface, size: Size, palette: Palette, curve:
   const [right, bottom] = [plot.x + plot.width, plot.y + plot.height];
   const caption = { colour: palette.textMuted, bold: true };
   drawLeftAxis(surface, plot, timeTicks(y, 44, curve.scale), palette);
-  drawBottomAxis(surface, plot, byteTicks(x, 80), palette);
+  drawBottomAxis(surface, plot, memoryTicks(x, 80, curve.scale), palette);
   surface.text("Time", 16, 12, caption);
   surface.text("Memory budget", plot.x + plot.width / 2, bottom + 32, { ...caption, align: "middle" });
 
@@ -86,7 +86,11 @@ export function drawCurve(surface: Surface, size: Size, palette: Palette, curve:
     const line = crisp(x.toPixel(budget));
     const align = line > plot.x + plot.width / 2 ? "end" : "start";
     surface.path([line, plot.y - 6, line, bottom], paints.budget);
-    surface.text(`Budget ${formatBytes(budget)}`, line, 12, { colour: palette.danger, bold: true, align });
+    surface.text(`Budget ${formatMemory(budget, curve.scale)}`, line, 12, {
+      colour: palette.danger,
+      bold: true,
+      align,
+    });
   }
   // A plan also fits every larger budget, and a bound also holds for every smaller one.
   const found = points.flatMap((point, i) => [

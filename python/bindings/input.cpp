@@ -20,10 +20,26 @@ template <typename Value>
 using Read = std::pair<Value, std::vector<Finding>>;
 
 Read<GraphFile> read_graph_file(const nb::bytes& bytes, Word size_key, Word time_key, Dims dims,
-                                bool training) {
+                                bool training, const Word& input_format, Word default_size, Word default_time,
+                                bool unit_sizes, const Word& sizes_from, bool reverse_edges) {
+  ReadOptions options{.size_key = std::move(size_key),
+                      .time_key = std::move(time_key),
+                      .dims = std::move(dims),
+                      .training = training,
+                      .default_size = std::move(default_size),
+                      .default_time = std::move(default_time),
+                      .unit_sizes = unit_sizes,
+                      .reverse_edges = reverse_edges};
+  if (input_format) {
+    options.input_format =
+        chosen(parse_input_format(*input_format), *input_format,
+               "challenge, listing, named, json, dot, node-link, mxnet, mermaid, edge-list or onnx");
+  }
+  if (sizes_from)
+    options.sizes_from = chosen(parse_sizes_from(*sizes_from), *sizes_from, "sizes from nodes or edges");
   const std::string_view content = view(bytes);
   const nb::gil_scoped_release unlocked;
-  GraphFile file = read_graph(content, {std::move(size_key), std::move(time_key), std::move(dims), training});
+  GraphFile file = read_graph(content, options);
   return {file, findings(file.diagnostics)};
 }
 
@@ -90,6 +106,11 @@ void bind_input(nb::module_& module) {
   nb::class_<GraphFile>(module, "GraphFile")
       .def_prop_ro("size", [](const GraphFile& file) { return file.graph.size(); })
       .def_ro("budget", &GraphFile::budget)
+      .def_prop_ro("input_format",
+                   [](const GraphFile& file) { return to_string(file.origin.input_format.value()); })
+      .def_prop_ro("memory_unit",
+                   [](const GraphFile& file) { return to_string(file.graph.traits().memory_unit); })
+      .def_prop_ro("upper_bound", [](const GraphFile& file) { return file.graph.traits().upper_bound; })
       .def("write", write_graph_file, Unlocked());
   nb::class_<Problem>(module, "Problem").def_ro("budget", &Problem::budget);
   nb::class_<Buffer>(module, "Buffer")
@@ -97,7 +118,9 @@ void bind_input(nb::module_& module) {
 
   const std::vector<std::string> none;
   module.def("read_graph", read_graph_file, "content"_a, "size_key"_a = nb::none(), "time_key"_a = nb::none(),
-             "dims"_a = Dims(), "training"_a = false);
+             "dims"_a = Dims(), "training"_a = false, "input_format"_a = nb::none(),
+             "default_size"_a = nb::none(), "default_time"_a = nb::none(), "unit_sizes"_a = false,
+             "sizes_from"_a = nb::none(), "reverse_edges"_a = false);
   module.def("make_problem", problem_of, "file"_a, "budget"_a.none(), "rule"_a = nb::none(),
              "require"_a = nb::none(), "output"_a = nb::none(), "lanes"_a = 1, "recompute"_a = true,
              "once"_a = none, "keep"_a = none, Unlocked());

@@ -1,6 +1,7 @@
 from collections.abc import Mapping, Sequence
 
 from .errors import Finding
+from .graph import InputFormat, MemoryUnit
 
 __version__: str
 
@@ -9,6 +10,12 @@ class GraphFile:
     def size(self) -> int: ...
     @property
     def budget(self) -> int | None: ...
+    @property
+    def input_format(self) -> InputFormat: ...
+    @property
+    def memory_unit(self) -> MemoryUnit: ...
+    @property
+    def upper_bound(self) -> bool: ...
     def write(self, format: str, /) -> str: ...
 
 class Problem:
@@ -49,6 +56,12 @@ def read_graph(
     time_key: str = ...,
     dims: Mapping[str, int] = ...,
     training: bool = ...,
+    input_format: str = ...,
+    default_size: str = ...,
+    default_time: str = ...,
+    unit_sizes: bool = ...,
+    sizes_from: str = ...,
+    reverse_edges: bool = ...,
 ) -> tuple[GraphFile, list[Finding]]: ...
 def make_problem(
     file: GraphFile,

@@ -21,6 +21,8 @@ Reference = int | tuple[int, int]
 Size = int | float | str
 """Bytes, or a text such as "40.5MiB". A budget may also be "50%" or "unlimited"."""
 GraphFormat = Literal["json", "challenge", "named", "listing", "dot"]
+InputFormat = Literal[GraphFormat, "node-link", "mxnet", "mermaid", "edge-list", "onnx"]
+MemoryUnit = Literal["bytes", "slots"]
 Rule = Literal["additive", "overlap"]
 
 _FORMATS: dict[str, GraphFormat] = {".json": "json", ".txt": "challenge", ".dot": "dot", ".gv": "dot"}
@@ -45,6 +47,8 @@ class Operator:
     device: int = 0
     scope: str = ""
     shapes: Sequence[str] = ()
+    weights: Sequence[int] = ()
+    """The positions in the graph's `weights` of those that it reads."""
 
 
 class Graph:
@@ -58,10 +62,13 @@ class Graph:
         resident: int = 0,
         budget: Size | None = None,
         time_unit: Literal["ns", "us", "ms", "s"] | None = None,
+        weights: Iterable[int] = (),
+        memory_unit: MemoryUnit = "bytes",
     ) -> None:
         """Without `outputs`, every operator must run. Raises InputError if they do not form a graph."""
-        settings = {"outputs": list(outputs), "resident": resident, "time_unit": time_unit}
-        document: dict[str, Any] = {"version": 2} | {key: value for key, value in settings.items() if value}
+        settings = {"outputs": list(outputs), "resident": resident, "time_unit": time_unit, "weights": list(weights)}
+        document: dict[str, Any] = {"version": 2, "memory_unit": memory_unit}
+        document |= {key: value for key, value in settings.items() if value}
         if budget is not None:
             document["budget"] = size_text(budget)
         document["operators"] = [_as_json(op) for op in operators]
@@ -86,6 +93,26 @@ class Graph:
     @property
     def resident(self) -> int:
         return int(self._document.get("resident", 0))
+
+    @property
+    def weights(self) -> tuple[int, ...]:
+        """The sizes of the parts of `resident` whose readers are known."""
+        return tuple(self._document.get("weights", ()))
+
+    @property
+    def memory_unit(self) -> MemoryUnit:
+        """A graph that was given no sizes counts a slot for each result."""
+        return self._file.memory_unit
+
+    @property
+    def upper_bound(self) -> bool:
+        """Whether some sizes depend on data and count at their largest."""
+        return self._file.upper_bound
+
+    @property
+    def input_format(self) -> InputFormat:
+        """What its file was taken for."""
+        return self._file.input_format
 
     @property
     def budget(self) -> int | None:
@@ -121,6 +148,12 @@ class ReadOptions(TypedDict, total=False):
     time_key: str
     dims: Mapping[str, int]
     training: bool
+    input_format: InputFormat
+    default_size: Size
+    default_time: float | str
+    unit_sizes: bool
+    sizes_from: Literal["nodes", "edges"]
+    reverse_edges: bool
 
 
 def read(path: FilePath, **options: Unpack[ReadOptions]) -> Graph:
@@ -133,7 +166,14 @@ def read(path: FilePath, **options: Unpack[ReadOptions]) -> Graph:
 def parse(text: str | bytes, name: str = "", **options: Unpack[ReadOptions]) -> Graph:
     """The same for a file's contents."""
     graph = Graph.__new__(Graph)
-    graph._file, findings = _core.read_graph(text.encode() if isinstance(text, str) else text, **options)
+    given: dict[str, Any] = dict(options)
+    for key, as_text in (("default_size", size_text), ("default_time", str)):
+        if given.get(key) is not None:
+            given[key] = as_text(given[key])
+    try:
+        graph._file, findings = _core.read_graph(text.encode() if isinstance(text, str) else text, **given)
+    except ValueError as error:
+        raise InputError(str(error)) from None
     report(findings, name)
     graph.name = name
     return graph
@@ -178,7 +218,7 @@ def _reference(written: Any) -> Reference:
 def _from_json(written: dict[str, Any]) -> Operator:
     values = {key: value for key, value in written.items() if key in _DEFAULTS}
     values["results"] = tuple(written.get("results") or [written["output_mem"]])
-    values["shapes"] = tuple(written.get("shapes", ()))
+    values |= {key: tuple(written.get(key, ())) for key in ("shapes", "weights")}
     values |= {key: tuple(map(_reference, written.get(key, ()))) for key in ("inputs", "ignores")}
     values |= {key: _reference(written[key]) for key in ("identity", "inplace") if key in written}
     return Operator(**values)

@@ -103,7 +103,9 @@ class Plan:
         return self.status in ("optimal", "feasible")
 
     def __repr__(self) -> str:
-        figures = f", time {self.time:,}, peak {self.peak:,}" if self else ""
+        bound = "at most " if self.graph.upper_bound else ""
+        unit = " slots" if self.graph.memory_unit == "slots" else ""
+        figures = f", time {self.time:,}, peak {bound}{self.peak:,}{unit}" if self else ""
         return f"<remat.Plan {self.status}{figures}>"
 
     def __str__(self) -> str:

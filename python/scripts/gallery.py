@@ -51,7 +51,9 @@ def main(names: list[str]) -> None:
             model, *inputs = CASES[name]()
         step = remat.torch.capture(WithLoss(model).to(torch.bfloat16), *inputs, costs="a100")
         operators = [replace(op, scope=own_scope(op.scope)) for op in step.operators]
-        graph = remat.Graph(operators, outputs=step.outputs, resident=step.resident, time_unit="ns")
+        graph = remat.Graph(
+            operators, outputs=step.outputs, resident=step.resident, time_unit="ns", weights=step.weights
+        )
         graph.save(FOLDER / f"{name}.json.gz")
         print(f"{name}: {len(graph):,} operators")
 

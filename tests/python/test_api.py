@@ -132,6 +132,21 @@ def test_errors_and_warnings_carry_their_places(tmp_path):
     assert warned[0].filename == __file__
 
 
+@pytest.mark.filterwarnings("ignore::remat.InputWarning")
+def test_missing_sizes_are_never_made_up():
+    partial = "digraph { a [output_mem=100]; a -> b }"
+    with pytest.raises(remat.InputError, match="'b' has no size"):
+        remat.parse(partial)
+    assert remat.solve(remat.parse(partial, default_size="1KiB", default_time=0.5)).peak == 1124
+    bare = remat.parse("app lib\napp main", reverse_edges=True)
+    assert (bare.input_format, bare.memory_unit, bare.operators[-1].name) == ("edge-list", "slots", "app")
+    assert "3 slots" in str(remat.solve(pickle.loads(pickle.dumps(bare))))
+    with pytest.raises(remat.InputError, match="counts slots"):
+        remat.solve(bare, "4MiB")
+    with pytest.raises(remat.InputError):
+        remat.parse(partial, input_format="json", default_size=1)
+
+
 def test_ctrl_c_ends_a_search_that_shows_its_progress(monkeypatch, request):
     # A job in a shell's background starts with the signal ignored.
     before = signal.signal(signal.SIGINT, signal.default_int_handler)

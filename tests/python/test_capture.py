@@ -33,6 +33,19 @@ def test_a_model_too_large_for_memory_on_the_meta_device(tmp_path):
     assert plan.recomputations > 0
 
 
+def test_a_stage_holds_only_the_weights_that_it_reads():
+    with torch.device("meta"):
+        model = nn.Sequential(*(nn.Linear(1000, 1000, bias=False) for _ in range(8)))
+        model[7].weight = model[6].weight
+        batch = torch.zeros(1, 1000)
+    with torch.no_grad():
+        graph = remat.torch.capture(model, batch)
+    assert sorted(graph.weights) == [4000, *[4_000_000] * 7]
+    assert graph.resident == sum(graph.weights)
+    assert len(remat.partition(graph, 4, stage_budget=8_100_000).stages) == 4
+    assert remat.partition(graph, 3, stage_budget=8_100_000).status == "infeasible"
+
+
 def test_grouped_convolutions_cost_as_much_in_each_direction():
     model = nn.Conv2d(64, 64, 3, padding=1, groups=16, bias=False)
     arithmetic = remat.torch.Roofline(1e9, 1e9, bandwidth=1e18, launch=0)

@@ -104,6 +104,7 @@ class Joint:
         # For an operator, and for each `getitem` that leads from it: the place in the operator's value.
         self.places: dict[Node, Result] = {}
         self._storage: dict[Node, tuple[Result, ...]] = {}
+        self._shown: dict[Node, tuple[Node, ...]] = {}
         self._late: set[Node] = set()
         for node in module.graph.nodes:
             self._sort(node)
@@ -135,6 +136,7 @@ class Joint:
             self._place(node, Result(node))
         elif node.op == "placeholder":
             self.primals.append(node)
+            self._shown[node] = (node,)
         elif node.op != "call_function":
             return
         elif node.target is operator.getitem and inputs[0] in self.places:
@@ -143,6 +145,7 @@ class Joint:
             self._place(node, Result(parent.node, (*parent.path, index)))
         elif node.target is operator.getitem or _is_view(node):
             self._storage[node] = self.storage(inputs)
+            self._shown[node] = self.primals_read(node)
         elif _updates_input(node):
             (self.backward_updates if node in self._late else self.forward_updates).append(node)
         else:
@@ -161,6 +164,10 @@ class Joint:
 
     def reads(self, *nodes: Node) -> tuple[Result, ...]:
         return self.storage(source for node in nodes for source in node.all_input_nodes)
+
+    def primals_read(self, node: Node) -> tuple[Node, ...]:
+        """The distinct inputs of the step that a node reads, itself or through views."""
+        return tuple(dict.fromkeys(primal for source in node.all_input_nodes for primal in self._shown.get(source, ())))
 
     def constant(self, node: Node) -> Any:
         return operator.attrgetter(str(node.target))(self.module)

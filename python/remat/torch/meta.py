@@ -11,6 +11,8 @@ from torch._subclasses import FakeTensorMode
 from torch.fx import GraphModule
 from torch.fx.node import map_aggregate
 
+from .tensors import storage_key
+
 aten = torch.ops.aten
 
 
@@ -20,11 +22,15 @@ def leave_meta(module: GraphModule, args: Sequence[object]) -> list[object]:
     On the meta device itself, AOTAutograd loses the gradients of some operators, such as nll_loss.
     """
     mode = FakeTensorMode(allow_non_fake_inputs=True)
+    # Tensors that share storage go on sharing it, so that it counts once.
+    storages: dict[tuple[int, torch.dtype], Tensor] = {}
 
     def moved(value: Any) -> Any:
         if isinstance(value, Tensor):
+            key, elements = (storage_key(value), value.dtype), value.untyped_storage().nbytes() // value.element_size()
             with mode:
-                fake = torch.empty_strided(value.shape, value.stride(), dtype=value.dtype, device="cpu")
+                whole = storages.setdefault(key, torch.empty(elements, dtype=value.dtype, device="cpu"))
+                fake = whole.as_strided(value.shape, value.stride(), value.storage_offset()).detach()
             return fake.requires_grad_(value.requires_grad)
         is_meta = isinstance(value, str | torch.device) and str(value) == "meta"
         return torch.device("cpu") if is_meta else value

@@ -14,6 +14,7 @@ from ..graph import Graph, Operator, Reference
 from .joint import Joint, Result, is_random, is_repeatable, results_of, tensors_in
 from .roofline import Cost
 from .tensors import dense_bytes, scope_of, shape_text, storage_bytes, total_bytes
+from .weights import Weights
 
 TURN_NAME = "outer_loss"
 END_NAME = "return"
@@ -61,6 +62,7 @@ class Step:
         self._operators: list[Operator] = []
         self._references: dict[Result, tuple[int, int]] = {}
         self._outputs: list[Reference] = []
+        self._weights = Weights(joint)
         # The last operator whose first run must keep its place among those like it.
         self._ordered: int | None = None
 
@@ -73,7 +75,13 @@ class Step:
         turn = self._add_turn(returned)
         if joint.training:
             self._add_backward(costs, turn)
-        self.graph = Graph(self._operators, outputs=self._outputs, resident=self._resident(), time_unit="ns")
+        self.graph = Graph(
+            self._operators,
+            outputs=self._outputs,
+            resident=self._resident(),
+            time_unit="ns",
+            weights=self._weights.sizes,
+        )
 
     def _add(self, task: Task, op: Operator, reads: Iterable[Result], after: Iterable[int | None] = ()) -> int:
         inputs = [self._references[result] for result in reads]
@@ -94,6 +102,7 @@ class Step:
             once=once or not is_repeatable(node),
             scope=scope_of(node),
             shapes=[shape_text(tensor) for tensor in results.values()],
+            weights=self._weights.read_by(node),
         )
         ordered = is_random(node) or not is_repeatable(node)
         added = self._add(node, op, self.joint.reads(node), [self._ordered] if ordered else [])

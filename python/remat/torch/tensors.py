@@ -28,12 +28,16 @@ def shown_bytes(tensor: Tensor) -> int:
     return min(dense_bytes(tensor), storage_bytes(tensor))
 
 
+def storage_key(tensor: Tensor) -> int:
+    """The same for tensors that share storage."""
+    return tensor.untyped_storage()._cdata if tensor.layout == torch.strided else id(tensor)
+
+
 def total_bytes(tensors: Iterable[Tensor]) -> int:
     """Shared storage counts once. A batch that is a slice of a whole data set counts as the batch."""
     by_storage: dict[int, list[Tensor]] = {}
     for tensor in {id(tensor): tensor for tensor in tensors}.values():
-        storage = tensor.untyped_storage()._cdata if tensor.layout == torch.strided else id(tensor)
-        by_storage.setdefault(storage, []).append(tensor)
+        by_storage.setdefault(storage_key(tensor), []).append(tensor)
     return sum(min(storage_bytes(group[0]), sum(map(dense_bytes, group))) for group in by_storage.values())
 
 

@@ -43,7 +43,8 @@ def test_a_stage_holds_only_the_weights_that_it_reads():
     assert sorted(graph.weights) == [4000, *[4_000_000] * 7]
     assert graph.resident == sum(graph.weights)
     assert len(remat.partition(graph, 4, stage_budget=8_100_000).stages) == 4
-    assert remat.partition(graph, 3, stage_budget=8_100_000).status == "infeasible"
+    with pytest.raises(remat.NoPlanError):
+        remat.partition(graph, 3, stage_budget=8_100_000)
 
 
 def test_grouped_convolutions_cost_as_much_in_each_direction():

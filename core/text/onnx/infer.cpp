@@ -216,7 +216,10 @@ void Inference::apply(const Rule& rule, Site& site) {
   if (call.certainty != Call::Certainty::kExact) {
     StatedShapes stated = stated_shapes(site, call.outputs.at(0).type, dims_);
     const bool is_users = std::ranges::any_of(stated.outputs, &Tensor::follows_dims);
-    if (stated.lack.empty() && (is_users || call.certainty == Call::Certainty::kLargestUnlessStated)) {
+    // The axes are given one by one, and only all of them make a shape.
+    const bool is_whole = stated.lack.empty() && !stated.outputs.empty() &&
+                          stated.outputs[0].dims.size() == call.outputs[0].dims.size();
+    if (is_whole && (is_users || call.certainty == Call::Certainty::kLargestUnlessStated)) {
       caveats().stated.insert(site.step.name);
       return add_step(site, std::move(stated.outputs));
     }

@@ -55,6 +55,9 @@ TEST(OnnxDimensions, SizesThatDependOnDataCountAtTheirLargest) {
                                node("y", "Transpose", {"at"}) + output("y"));
   EXPECT_EQ(outline_of(found), "at() i64[2,100]\ny(at) i64[100,2]\n");
   EXPECT_TRUE(found.traits().upper_bound);
+  const std::string alone = input("x", {4, 25}) + node("at", "NonZero", {"x"}) + output("at");
+  EXPECT_EQ(graph_in(alone, {.dims = {{"at.0", 2}}}).shape(0), "i64[2,100]");
+  EXPECT_EQ(graph_in(alone, {.dims = {{"at.0", 2}, {"at.1", 7}}}).shape(0), "i64[2,7]");
   const Graph kept =
       graph_in(input("boxes", {2, 80, 4}) + input("scores", {2, 3, 80}) + integers("most", {10}) +
                node("y", "NonMaxSuppression", {"boxes", "scores", "most"}) + output("y"));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "text/onnx/inference.hpp"
@@ -9,6 +10,25 @@ namespace remat::onnx {
 namespace {
 
 using text::cite;
+
+/// The inputs of shape [0] that stand for no axes, no scales or only a type. They empty nothing.
+std::set<std::string_view> empty_settings(const Body& graph) {
+  std::set<std::string_view> names;
+  for (const Declaration& input : graph.inputs) {
+    if (input.dims && input.dims->size() == 1 && input.dims->front().size == 0) names.insert(input.name);
+  }
+  for (const Node& node : graph.nodes) {
+    const bool has_settings =
+        node.type == "CastLike" || node.type == "Resize" || node.type.starts_with("Reduce");
+    for (const std::string_view name : node.inputs | std::views::take(has_settings ? 1 : node.inputs.size()))
+      names.erase(name);
+    for (const Attribute& attribute : node.attributes) {
+      if (!attribute.body) continue;
+      for (const std::string_view name : attribute.body->captured) names.erase(name);
+    }
+  }
+  return names;
+}
 
 std::size_t parts_in(const Tensor& tensor) {
   constexpr std::size_t kValuesInAPart = 4;
@@ -118,6 +138,7 @@ void Inference::add_inputs(Frame& frame) {
   dims_.learn_names(model_.graph.inputs);
   std::vector<std::string> missing;
   std::string advice;
+  const std::set<std::string_view> may_be_empty = empty_settings(model_.graph);
   for (const Declaration& input : model_.graph.inputs) {
     // Older models list their initializers as inputs too.
     if (frame.find(input.name)) continue;
@@ -125,7 +146,11 @@ void Inference::add_inputs(Frame& frame) {
     auto [tensor, lacking] = dims_.resolve(input);
     if (!input.dims && !lacking.empty())
       advice = "; the input " + cite(input.name) + " has no stated shape, so give one for each of its axes";
-    missing.insert(missing.end(), lacking.begin(), lacking.end());
+    if (may_be_empty.contains(input.name) && !lacking.empty()) {
+      tensor = {input.type, {0}, std::vector<double>{}};
+    } else {
+      missing.insert(missing.end(), lacking.begin(), lacking.end());
+    }
     add(frame, input.name, std::move(tensor), Value::Origin::kInput);
   }
   if (!missing.empty())

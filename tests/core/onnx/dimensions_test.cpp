@@ -26,6 +26,16 @@ TEST(OnnxDimensions, AnInputOfNoElementsIsAskedFor) {
   const std::string graph = input("x", {0, 5}) + kNegated;
   EXPECT_TRUE(error_in(graph).ends_with("--dim x.0=N")) << error_in(graph);
   EXPECT_EQ(graph_in(graph, {.dims = {{"x.0", 4}}}).shape(0), "f32[4,5]");
+  EXPECT_TRUE(error_in(input("x", {0}) + kNegated).ends_with("--dim x.0=N"));
+  // These say only that there are no axes, and name a type.
+  EXPECT_EQ(graph_in(input("x", {3, 2}) + input("axes", {0}, kInt64) + node("y", "ReduceSum", {"x", "axes"}) +
+                     output("y"))
+                .shape(0),
+            "f32[1,1]");
+  EXPECT_EQ(graph_in(input("x", {3}) + input("like", {0}, kInt64) + node("y", "CastLike", {"x", "like"}) +
+                     output("y"))
+                .shape(0),
+            "i64[3]");
 }
 
 TEST(OnnxDimensions, AnInputWithNoShapeIsGivenAxisByAxis) {

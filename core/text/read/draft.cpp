@@ -58,7 +58,8 @@ bool Draft::passes_over() {
 }
 
 void Draft::add(const Operator& given, Place place) {
-  const Operator& op = figures_.complete(given, place);
+  const Operator* completed = figures_.complete(given, place);
+  const Operator& op = completed == nullptr ? given : *completed;
   source_.check_limit(places_.size() + 1, source_.limits().operators, "operators", place);
   source_.check_limit(edges_ += op.inputs.size(), source_.limits().edges, "edges", place);
   builder_.add(op);

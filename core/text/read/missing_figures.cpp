@@ -45,11 +45,11 @@ void MissingFigures::offer(std::string_view key, std::string_view value, Place p
   note_key(key);
 }
 
-const Operator& MissingFigures::complete(const Operator& op, Place place) {
+const Operator* MissingFigures::complete(const Operator& op, Place place) {
   ++operators_;
   has_scratch_ = has_scratch_ || op.run_mem > 0;
   const bool sizeless = lacks_sizes(op);
-  if (!sizeless && op.time_cost != kUnset && !options_.unit_sizes) return op;
+  if (!sizeless && op.time_cost != kUnset && !options_.unit_sizes) return nullptr;
   const auto stand_in = [&](Gap& gap, const auto& read) {
     if (gap.count++ > 0) return *gap.stand_in;
     gap.first = {op.name, place};
@@ -70,7 +70,7 @@ const Operator& MissingFigures::complete(const Operator& op, Place place) {
     });
   }
   if (options_.unit_sizes) count_slots(completed_);
-  return completed_;
+  return &completed_;
 }
 
 std::string MissingFigures::lacking(const Gap& gap, std::string_view what) {

@@ -31,9 +31,8 @@ class MissingFigures {
   /// Notes an attribute that was not used, in case it holds a number that was meant as a cost.
   void offer(std::string_view key, std::string_view value, Place place);
 
-  /// Returns the operator or, if it lacks a figure or counts slots, a changed copy that lasts until the next
-  /// call. Whether a stand-in may stay is known only in `settle`.
-  [[nodiscard]] const Operator& complete(const Operator& op, Place place);
+  /// If the operator lacks a figure or counts slots, returns a changed copy that lasts until the next call.
+  [[nodiscard]] const Operator* complete(const Operator& op, Place place);
   /// After the last operator: reports what is missing, and sets the unit of memory.
   void settle(GraphTraits& traits);
   /// For a graph that was read: says so if it counts slots or runs unasked.

@@ -46,7 +46,7 @@ void take_cells(std::string_view& text, char delimiter, std::vector<std::string_
 std::string cell_text(std::string_view cell) {
   if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return std::string(cell);
   std::string text;
-  for (std::size_t i = 1; i + 1 < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
+  for (std::size_t i = 1; i + 1 < cell.size(); i += cell.substr(i, 2) == "\"\"" ? 2 : 1) text += cell[i];
   return text;
 }
 

@@ -211,6 +211,10 @@ TEST(EdgeList, LeavesAHalfTypedChallengeFileToItsOwnReader) {
   EXPECT_EQ(read_graph("in 1\n1 2\n2 out").graph.size(), 4);
 }
 
+TEST(EdgeList, LosesNothingAfterALoneQuote) {
+  EXPECT_EQ(graph_in("from,to\n\"5\"é disk\",b\n", kDefaults).name(0), "5\"é disk");
+}
+
 TEST(EdgeList, WarnsOfANameInTwoLetterCases) {
   EXPECT_EQ(read_graph(kEdges + "\nSrc join").diagnostics.back().message,
             "'Src' and 'src' were taken for two nodes");

@@ -249,6 +249,7 @@ TEST(Dot, TakesNamesFromLabels) {
   EXPECT_EQ(name("label=<<table><tr><td><b>con</b>v</td><td>a &amp; b<BR/>c</td></tr></table>>"),
             "conv a & b c");
   EXPECT_EQ(name(R"(label="{<in> conv|{a\|b|c}}", shape=record)"), "conv a|b c");
+  EXPECT_EQ(name(R"(label="<\é\N\>> conv", shape=record)"), "conv");
 }
 
 TEST(Dot, StillKnowsNodesByTheirIdentifiers) {

@@ -52,6 +52,7 @@ std::string drawn_text(const DotWord& label, bool is_record, std::string_view no
     const char c = written[i];
     if (c == '\\') {
       const char escaped = written[++i];
+      if (in_port) continue;
       if (escaped == 'N' || escaped == 'G') {
         insert(escaped == 'N' ? node : graph);
       } else if (is_record && is_one_of(escaped, "{}|<> ")) {

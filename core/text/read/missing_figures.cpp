@@ -114,7 +114,7 @@ void MissingFigures::settle_times() {
   check_named(options_.time_key, "--time-key", times_);
   if (!origin_.lacks_times || options_.default_time) return;
   const std::string gap = lacking(times_, "time") + unused_keys();
-  if (!allows_gaps()) fail(times_.first.place, gap + "; say what a missing time is with --default-time");
+  if (!options_.lenient) fail(times_.first.place, gap + "; say what a missing time is with --default-time");
   source_.warn(times_.first.place, gap + "; a missing time counts as 1 unless --default-time says otherwise");
 }
 
@@ -122,10 +122,11 @@ void MissingFigures::settle_times() {
 void MissingFigures::check_spelling() {
   for (const auto& [key, place] : unused_) {
     const std::string word = lower(key);
-    const bool is_misspelt =
-        is_slip(word, "run_mem") || is_slip(word, "output_mem") || is_slip(word, "time_cost");
+    const bool is_time = is_slip(word, "time_cost");
+    const bool is_misspelt = is_time || is_slip(word, "run_mem") || is_slip(word, "output_mem");
+    const bool is_allowed = is_time ? options_.default_time || options_.lenient : allows_gaps();
     const std::string costs = "; the costs are run_mem, output_mem and time_cost";
-    if (is_misspelt && !allows_gaps()) fail(place, cite(key) + " seems misspelt" + costs);
+    if (is_misspelt && !is_allowed) fail(place, cite(key) + " seems misspelt" + costs);
     origin_.was_lenient = origin_.was_lenient || (is_misspelt && options_.lenient);
     const auto mentions = [&](const char* part) { return word.find(part) != kNowhere; };
     // With a gap, the message about that names the key. A user who named keys has seen the others.

@@ -78,6 +78,18 @@ TEST(MissingFigures, TimesAreAllGivenOrCountedInRuns) {
   EXPECT_EQ(read_graph(text, {.default_time = "0"}).graph.time_cost(1), 0);
 }
 
+TEST(MissingFigures, AChoiceOfSizesSettlesNoTime) {
+  const std::string gap = "digraph {\np [output_mem=4, time_cost=30]\nq\np -> q }";
+  const std::string slip = "digraph { node [output_mem=4, time_cost=1]\np [tme_cost=30] }";
+  for (ReadOptions options : {ReadOptions{.default_size = "8"}, ReadOptions{.unit_sizes = true}}) {
+    expect_diagnostic(read_graph(gap, options).diagnostics, "3:1: 'q' has no time");
+    expect_diagnostic(read_graph(slip, options).diagnostics, "2:13: 'tme_cost' seems misspelt");
+    options.default_time = "7";
+    EXPECT_EQ(read_graph(gap, options).graph.time_cost(1), 7);
+    EXPECT_FALSE(has_errors(read_graph(slip, options).diagnostics));
+  }
+}
+
 TEST(EdgeSizes, AResultIsAsLargeAsItsLargestEdge) {
   for (
       const char* text :

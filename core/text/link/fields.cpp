@@ -45,17 +45,19 @@ struct Dependence {
   bool on_lenience = false;
 };
 
-Dependence dependence_of(std::string_view graph) {
+/// Finds only those that are `asked` for, since a link that states one needs no reading for it.
+Dependence dependence_of(std::string_view graph, Dependence asked) {
   // Spares most graphs from being read twice.
-  std::string folded = text::lower(graph);
-  std::erase_if(folded, [](char c) { return c == ' ' || c == '\t' || c == '-' || c == '_'; });
+  const std::string folded = text::folded_key(graph);
   const auto has = [&](const char* word) { return folded.find(word) != text::kNowhere; };
   const InputFormat format = text::detect_format(graph).format.id;
-  const bool has_marks = has("inplace") || has("identity") || has("ignores") || has("external");
-  const bool has_traits = has("resident") || has("outputs") || has("timeunit");
-  if (!has_marks && (format == InputFormat::kJson || (format < InputFormat::kJson && !has_traits))) return {};
+  asked.on_marks = asked.on_marks && (has("inplace") || has("identity") || has("ignores") || has("external"));
+  asked.on_lenience = asked.on_lenience && format != InputFormat::kJson &&
+                      (format > InputFormat::kJson || has("resident") || has("outputs") || has("timeunit"));
+  if (!asked.on_marks && !asked.on_lenience) return {};
   const GraphFile file = text::read_graph(graph, text::Limits{}, {.lenient = true});
-  return {!file.graph.counting_marks(false).counts_marks(), file.origin.was_lenient};
+  return {asked.on_marks && !file.graph.counting_marks(false).counts_marks(),
+          asked.on_lenience && file.origin.was_lenient};
 }
 
 /// Release 0.1 took lines of operators with `->` in their names for edges. A plan for those other operators
@@ -145,9 +147,11 @@ std::string write_fields(const State& state, const Limits& limits) {
     if (!add_name(seen, name)) throw std::invalid_argument(text::cite(name) + " cannot name a field");
     if (name != kLenient) append_field(bytes, name, value);
   }
-  const Dependence depends = dependence_of(state.graph);
-  if (depends.on_marks && std::ranges::count(seen, kMarks) == 0) append_field(bytes, kMarksCount, "");
-  if (depends.on_lenience && std::ranges::count(seen, kLenient) == 0) append_field(bytes, kFiguresHold, "");
+  const Dependence depends =
+      dependence_of(state.graph, {.on_marks = std::ranges::count(seen, kMarks) == 0,
+                                  .on_lenience = std::ranges::count(seen, kLenient) == 0});
+  if (depends.on_marks) append_field(bytes, kMarksCount, "");
+  if (depends.on_lenience) append_field(bytes, kFiguresHold, "");
   if (state.plan) append_plan(bytes, *state.plan, limits);
   if (bytes.size() > limits.bytes) throw std::invalid_argument("the graph is too large for a link or a file");
   return bytes;
@@ -183,11 +187,11 @@ State read_fields(std::string_view bytes, const Limits& limits) {
   if (!starts_fit || std::ranges::find(seen, kGraph) == seen.end()) throw Unreadable(Kind::kDamaged);
   if (state.plan) state.plan->starts = std::move(starts);
   if (is_plan_for_misreading(state)) state.plan.reset();
-  const Dependence depends = dependence_of(state.graph);
-  if (depends.on_marks && !marks_count && std::ranges::count(seen, kMarks) == 0)
-    state.fields.emplace_back(kMarks, kInAllocation);
-  if (depends.on_lenience && !figures_hold && std::ranges::count(seen, kLenient) == 0)
-    state.fields.emplace_back(kLenient, "true");
+  const Dependence depends =
+      dependence_of(state.graph, {.on_marks = !marks_count && std::ranges::count(seen, kMarks) == 0,
+                                  .on_lenience = !figures_hold && std::ranges::count(seen, kLenient) == 0});
+  if (depends.on_marks) state.fields.emplace_back(kMarks, kInAllocation);
+  if (depends.on_lenience) state.fields.emplace_back(kLenient, "true");
   if (state.fields.size() > limits.fields) throw Unreadable(Kind::kTooLarge);
   return state;
 }

@@ -93,11 +93,10 @@ Place Draft::place_of_traits() const {
 }
 
 void Draft::keep_outputs() {
-  if (outputs_.empty()) return;
   const Graph& graph = file_.graph;
-  NameIndex names(graph);
+  std::optional<NameIndex> names;
   for (const auto& [written, is_id, result, place] : outputs_) {
-    OpIndex op = is_id ? NameIndex::kMissing : names.find(written);
+    OpIndex op = is_id ? NameIndex::kMissing : (names ? *names : names.emplace(graph)).find(written);
     if (op == NameIndex::kRepeated) fail(place, "several operators are called " + cite(written));
     if (const Number id = parse_number(written, Quantity::kCount); op < 0 && id.error.empty())
       op = graph.find_id(id.value).value_or(op);

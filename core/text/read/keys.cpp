@@ -135,10 +135,10 @@ Key key_of(std::string_view word) {
   return Key::kUnknown;
 }
 
-bool is_spelt(std::string_view key, std::string_view folded) {
-  std::string bare = lower(key);
-  std::erase_if(bare, [](char c) { return is_one_of(c, " \t-_"); });
-  return bare == folded;
+std::string folded_key(std::string_view text) {
+  std::string folded = lower(text);
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '\t' || c == '-' || c == '_'; });
+  return folded;
 }
 
 Key leading_key(std::string_view text) {

@@ -58,8 +58,11 @@ constexpr bool is_reference(Key key) {
   return is_list(key) || key == Key::kInplace || key == Key::kIdentity;
 }
 
-/// Whether a key is in lower case what `folded` is, apart from spaces, hyphens and underscores.
-[[nodiscard]] bool is_spelt(std::string_view key, std::string_view folded);
+/// In lower case, and without spaces, hyphens and underscores.
+[[nodiscard]] std::string folded_key(std::string_view text);
+[[nodiscard]] inline bool is_spelt(std::string_view key, std::string_view folded) {
+  return folded_key(key) == folded;
+}
 
 /// `key=value`, `key: value` or a bare flag.
 struct Attribute {

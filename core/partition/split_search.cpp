@@ -95,9 +95,7 @@ std::vector<std::int32_t> SplitSearch::curve_stages() const {
   std::vector<std::int32_t> counts{stages_, last};
   for (std::int32_t count = 1; count < last; count += count < kDenseCurve ? 1 : count / 4)
     counts.push_back(count);
-  sort_stably(counts);
-  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-  return counts;
+  return sorted_distinct(std::move(counts));
 }
 
 std::vector<Message> SplitSearch::trace() {

@@ -56,8 +56,7 @@ SweepJob::SweepJob(const Problem& problem, std::span<const Bytes> budgets, const
     : Series(without_budget(problem), options,
              budgets.empty() ? kDefaultPoints + 1 : static_cast<int>(budgets.size())),
       budgets_(budgets.begin(), budgets.end()) {
-  sort_stably(budgets_);
-  budgets_.erase(std::unique(budgets_.begin(), budgets_.end()), budgets_.end());
+  budgets_ = sorted_distinct(std::move(budgets_));
   if (!budgets_.empty() && budgets_.front() < 0) throw std::invalid_argument("a budget is negative");
 }
 

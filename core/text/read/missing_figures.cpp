@@ -51,11 +51,10 @@ const Operator* MissingFigures::complete(const Operator& op, Place place) {
   const bool sizeless = lacks_sizes(op);
   if (!sizeless && op.time_cost != kUnset && !options_.unit_sizes) return nullptr;
   const auto stand_in = [&](Gap& gap, const auto& read) {
-    if (gap.count++ > 0) return *gap.stand_in;
+    if (gap.count++ > 0) return gap.stand_in;
     gap.first = {op.name, place};
-    gap.stand_in = 1;
     source_.attempt([&] { gap.stand_in = read(); });
-    return *gap.stand_in;
+    return gap.stand_in;
   };
   completed_ = op;
   if (sizeless) {

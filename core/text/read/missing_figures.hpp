@@ -47,7 +47,7 @@ class MissingFigures {
   struct Gap {
     std::size_t count = 0;
     Mention first;
-    std::optional<std::int64_t> stand_in;
+    std::int64_t stand_in = 1;
   };
 
   void settle_sizes(GraphTraits& traits);

@@ -152,7 +152,6 @@ class TextReport {
   WriteOptions options_;
   MemoryText memory_;
   std::vector<bool> needs_id_;
-  std::vector<bool> needs_quotes_;
 };
 
 void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points,

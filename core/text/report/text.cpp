@@ -49,8 +49,7 @@ TextReport::TextReport(Writer& out, const PlanFacts& facts, const WriteOptions& 
       facts_(facts),
       options_(options),
       memory_(facts.graph, options),
-      needs_id_(facts.graph.size()),
-      needs_quotes_(facts.graph.size()) {
+      needs_id_(facts.graph.size()) {
   // These are what the reader of plans looks a name up in.
   const std::vector<std::string> plain = text::plain_names(facts.graph);
   const text::NameIndex names(std::vector<std::string_view>(plain.begin(), plain.end()));
@@ -58,9 +57,8 @@ TextReport::TextReport(Writer& out, const PlanFacts& facts, const WriteOptions& 
   for (OpIndex op = 0; op < facts.graph.size(); ++op) {
     const std::string_view name = facts.graph.name(op);
     const OpIndex identified = identifiers.find_exact(name);
-    needs_quotes_[op] = needs_quotes(name);
-    needs_id_[op] = needs_quotes_[op] || is_confusing(name) || names.find_exact(name) != op ||
-                    (identified >= 0 && identified != op);
+    needs_id_[op] =
+        is_confusing(name) || names.find_exact(name) != op || (identified >= 0 && identified != op);
   }
 }
 
@@ -70,7 +68,7 @@ Writer& TextReport::line(std::string_view label) {
 
 std::string TextReport::label(OpIndex op, std::int32_t repeat) const {
   const std::string_view name = facts_.graph.name(op);
-  std::string text = needs_quotes_[op] ? quoted_name(name) : printable(name);
+  std::string text = needs_quotes(name) ? quoted_name(name) : printable(name);
   if (options_.shorten && text.size() > kLongestName) text = printable(name.substr(0, kLongestName)) + "…";
   const bool needs_id = needs_id_[op] || text != name;
   text += repeat_mark(repeat);

@@ -11,15 +11,12 @@ namespace {
 
 /// The attributes of Graphviz, D3 and NetworkX that take numbers only to draw, with spaces around each.
 constexpr std::string_view kDrawingAttributes =
-    " alpha area arrowsize class color colorscheme comment constraint decorate distortion dpi fillcolor "
-    "fixedsize"
-    " fontcolor fontsize fx fy gradientangle group head_lp headlabel headport height id index label "
-    "labelangle"
-    " labeldistance labelfontsize layer len level lp margin minlen nodesep opacity orientation pencolor "
-    "penwidth"
-    " peripheries pin pos radius rank ranksep rects regular samehead sametail samplepoints shape showboxes "
-    "sides"
-    " skew sortv subset tail_lp taillabel tailport tooltip vertices vx vy width x xlabel xlp y z ";
+    " alpha area arrowsize class color colorscheme comment constraint decorate distortion dpi fillcolor"
+    " fixedsize fontcolor fontsize fx fy gradientangle group head_lp headlabel headport height id index"
+    " label labelangle labeldistance labelfontsize layer len level lp margin minlen nodesep opacity"
+    " orientation pencolor penwidth peripheries pin pos radius rank ranksep rects regular samehead"
+    " sametail samplepoints shape showboxes sides skew sortv subset tail_lp taillabel tailport tooltip"
+    " vertices vx vy width x xlabel xlp y z ";
 
 bool is_plain_id(const NodeTable::Node& node) {
   constexpr std::size_t kMaxDigits = 16;

@@ -3,12 +3,18 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
-  - pytorch-cpu=2.10
+  - python=3.11
+  - pytorch-cpu=2.13
+  - psutil
   - torchvision
   - transformers=5
   - onnx
   - onnxruntime
+  - peft
+  - accelerate
+  - lightning
+  - timm
+  - diffusers
   - nanobind=2
   - scikit-build-core
   - nlohmann_json

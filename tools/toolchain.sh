@@ -56,6 +56,15 @@ fetch() {
     fail "conda-forge did not supply ${*:3} for $(uname -sm). Try again, or $2."
 }
 
+# need_environment STEM ALTERNATIVE PACKAGE...: sets `environment` to a folder made from just that list.
+# A changed list gets a new folder, since old pins would block an update and other checkouts may still use them.
+need_environment() {
+  environment=$1-$(cksum <<<"${*:3}" | cut -d' ' -f1)
+  [[ -e $environment/fetched ]] && return
+  fetch "$environment" "${@:2}"
+  touch "$environment/fetched"
+}
+
 # describe NAME: sets what `need` must know of a program or library.
 describe() {
   package=$1 title=$1 programs=$1 header='' pattern=.
@@ -180,13 +189,15 @@ need_browser() {
   export "$1=$path"
 }
 
+need_compiler() { command -v "${CXX:-c++}" >/dev/null || fail "Install a C++20 compiler: GCC 12, Clang 16 or newer."; }
+
 # Makes each named thing available, and sets `cmake_options` for the libraries among them.
 need() {
   local name rest=()
   cmake_options=()
   for name; do
     case $name in
-      c++) command -v "${CXX:-c++}" >/dev/null || fail "Install a C++20 compiler: GCC 12, Clang 16 or newer." ;;
+      c++) need_compiler ;;
       chromium) need_browser REMAT_CHROMIUM "Chromium or Chrome" chromium google-chrome chromium-browser ;;
       firefox) need_browser REMAT_FIREFOX Firefox firefox-esr firefox ;;
       protozero) ;;

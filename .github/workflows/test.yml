@@ -22,10 +22,13 @@ jobs:
       - name: Keep the toolchain
         uses: actions/cache@v5
         with:
-          path: |
-            ~/.cache/remat/env
-            ~/.cache/remat/python
-          key: toolchain-${{ runner.os }}-${{ hashFiles('environment.yml', 'python/environment.yml') }}
+          path: ~/.cache/remat/env
+          key: toolchain-${{ runner.os }}-${{ hashFiles('environment.yml') }}
+      - name: Keep the Python environments
+        uses: actions/cache@v5
+        with:
+          path: ~/.cache/remat/python-*
+          key: python-${{ runner.os }}-${{ hashFiles('python/environment*.yml') }}
       - name: Keep compiled and linted files
         uses: actions/cache@v5
         with:

@@ -5,12 +5,12 @@ import { expect, test } from "vitest";
 import { inProject } from "../wasm/support.js";
 import { outsideFolder, run } from "./outside.js";
 
-const BASIC_PROGRAMS = "awk bash c++ dirname getconf grep rm sed sort uname".split(" ");
+const BASIC_PROGRAMS = "awk bash c++ cksum cut dirname getconf grep rm sed sort uname".split(" ");
 
 /** Runs ./run on a machine with little but a compiler. `variable` names a package manager that always fails. */
 async function runBare(variable: string, ...args: string[]) {
   const folder = outsideFolder();
-  for (const name of ["run", "tools", "environment.yml", "docs/development.md"]) {
+  for (const name of ["run", "tools", "environment.yml", "python/environment.yml", "docs/development.md"]) {
     cpSync(inProject(name), join(folder, name), { recursive: true });
   }
   const bin = join(folder, "bin");
@@ -51,4 +51,9 @@ test("without a package manager, ./run says what to install", async () => {
   const { status, stderr } = await runBare("UNRELATED", "build", "native");
   expect(status).toBe(2);
   expect(stderr).toMatch(/Install micromamba, mamba or conda.*CMake 3.21/);
+});
+
+test("the Python environment is made anew in a folder named for its list", async () => {
+  const { request } = await runBare("MAMBA_EXE", "python");
+  expect(request).toMatch(/^create .*--prefix \S+\/remat\/python-\d+ .* pytorch-cpu=/);
 });

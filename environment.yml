@@ -21,3 +21,4 @@ dependencies:
   - actionlint
   - mkdocs
   - graphviz
+  - patchelf

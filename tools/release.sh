@@ -11,13 +11,15 @@ build_release() {
   platform=linux-${machine/x86_64/64}
   need_environment "$cache/release" "use ./run build native" \
     "gxx_impl_$platform=14" "sysroot_$platform=$oldest_glibc" zlib
-  need cmake ninja nlohmann_json CLI11 protozero
+  need cmake ninja patchelf nlohmann_json CLI11 protozero
   configure release-command cmake "-DCMAKE_CXX_COMPILER=$environment/bin/$machine-conda-linux-gnu-g++" \
     "-DZLIB_INCLUDE_DIR=$environment/include" "-DZLIB_LIBRARY=$environment/lib/libz.a" \
     "-DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++ -static-libgcc -s"
   compile release-command remat_cli
 
   local folder=build/release-command/bin
+  # That compiler makes every program look for libraries in its own environment.
+  patchelf --remove-rpath "$folder/remat"
   tools/check-binary.sh "$folder/remat" "$oldest_glibc"
   # The old glibc is at hand, so the command can really be tried on it, threads and all.
   sysroot=$environment/$machine-conda-linux-gnu/sysroot/lib64

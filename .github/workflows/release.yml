@@ -10,7 +10,17 @@ permissions:
   contents: read
 
 jobs:
+  version:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
+    steps:
+      - uses: actions/checkout@v7
+      - run: tools/check-version.sh "$TAG"
+        env:
+          TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
+
   web:
+    needs: version
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -25,48 +35,57 @@ jobs:
         with:
           name: release-web
           path: build/release
+      # With the page's script and these headers, the wheels need no toolchain but a compiler.
       - uses: actions/upload-artifact@v7
         with:
-          name: embed
-          path: build/site/remat-plan.js
+          name: for-wheels
+          path: |
+            build/site/remat-plan.js
+            build/toolchain/nlohmann_json
+            build/toolchain/protozero
 
-  native:
-    needs: web
+  command:
+    needs: version
     strategy:
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v3
-      - name: Build and pack the command
-        env:
-          LDFLAGS: -static-libstdc++ -static-libgcc
-        run: |
-          ./run build native
-          build/bin/remat generate worked1 | build/bin/remat solve -
-          mkdir build/release
-          tar -czf "build/release/remat-linux-$(uname -m).tar.gz" LICENSE -C build/bin remat
-      # The wheels take the page's script from here, and the libraries' headers from build/toolchain.
+      - run: ./run release
+      - uses: actions/upload-artifact@v7
+        with:
+          name: release-command-${{ matrix.runner }}
+          path: build/release
+
+  # Each runner builds for its own processor, as pyproject.toml says.
+  wheels:
+    needs: web
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v7
       - uses: actions/download-artifact@v8
         with:
-          name: embed
-          path: build/site
+          name: for-wheels
+          path: build
       - uses: pypa/cibuildwheel@v3.4.1
-        env:
-          CIBW_BUILD: cp3??-manylinux_*
-          CIBW_TEST_COMMAND: python -c "import remat; assert remat.solve(remat.parse('A 1\n0 A 0 0 1 1'))"
         with:
           output-dir: build/release
       - uses: actions/upload-artifact@v7
         with:
-          name: release-${{ matrix.runner }}
+          name: release-wheels-${{ matrix.runner }}
           path: build/release
 
   draft:
     if: github.ref_type == 'tag'
-    needs: native
+    needs: [web, command, wheels]
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

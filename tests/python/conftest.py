@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+pytest.register_assert_rewrite("training")
+
 
 @pytest.fixture(autouse=True)
 def fresh_state(monkeypatch, tmp_path):

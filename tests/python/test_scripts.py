@@ -6,25 +6,9 @@ from profiling import real_peak
 from torch import nn
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
-from training import Twins, compiled, gradients, squared, stack, train
+from training import Around, Twins, batch, compiled, gradients, squared, stack, train
 
 import remat
-
-
-def batch(rows=1024):
-    return torch.randn(rows, 32)
-
-
-class Around(nn.Module):
-    """Layers, with any function of them as the forward pass."""
-
-    def __init__(self, function, layers=None):
-        super().__init__()
-        self.function = function
-        self.layers = layers or stack()
-
-    def forward(self, *args, **kwargs):
-        return self.function(self.layers, *args, **kwargs)
 
 
 def test_losses_outside_the_model():

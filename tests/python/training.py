@@ -2,6 +2,7 @@
 
 import copy
 
+import pytest
 import torch
 from profiling import real_peak
 from torch import nn
@@ -21,6 +22,28 @@ def stack(layers=6, width=32, dropout=0.1):
         return nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Dropout(dropout))
 
     return nn.Sequential(*(layer() for _ in range(layers)))
+
+
+def batch(rows=1024):
+    return torch.randn(rows, 32)
+
+
+class Around(nn.Module):
+    """Layers, with any function of them as the forward pass."""
+
+    def __init__(self, function, layers=None):
+        super().__init__()
+        self.function = function
+        self.layers = layers or stack()
+
+    def forward(self, *args, **kwargs):
+        return self.function(self.layers, *args, **kwargs)
+
+
+def least_budget(model, *inputs, **options):
+    with pytest.raises(remat.NoPlanError) as raised:
+        compiled(copy.deepcopy(model), 1, **options)(*inputs)
+    return raised.value.least_budget
 
 
 def squared(output):
@@ -48,6 +71,11 @@ class Twins:
         self.eager.zero_grad()
         self.model.zero_grad()
 
+    def eager_peak(self, script, *inputs):
+        model = copy.deepcopy(self.eager)
+        model.zero_grad()
+        return real_peak(lambda: script(model, *inputs), model, tensors_among(inputs))
+
     def run(self, script, *inputs, budget=None, **closeness):
         """Checks the result, gradients, buffers, generator and real peak of `script(forward, *inputs)`."""
         start = torch.get_rng_state()
@@ -55,14 +83,17 @@ class Twins:
         end = torch.get_rng_state()
         torch.set_rng_state(start)
         results = []
-        tensors = [leaf for leaf in tree_leaves(inputs) if torch.is_tensor(leaf)]
-        self.peak = real_peak(lambda: results.append(script(self.step, *inputs)), self.model, tensors)
+        self.peak = real_peak(lambda: results.append(script(self.step, *inputs)), self.model, tensors_among(inputs))
 
         assert torch.equal(torch.get_rng_state(), end)
         torch.testing.assert_close(results[0], expected, **closeness)
         torch.testing.assert_close(gradients(self.model), gradients(self.eager), **closeness)
         torch.testing.assert_close(dict(self.model.named_buffers()), dict(self.eager.named_buffers()), **closeness)
         assert self.peak <= TOLERANCE * (budget or self.plan.budget)
+
+
+def tensors_among(inputs):
+    return [leaf for leaf in tree_leaves(inputs) if torch.is_tensor(leaf)]
 
 
 def gradients(model):

@@ -1,114 +1,111 @@
-"""The back end of torch.compile. A step is planned at its first call, when its shapes are known."""
+"""The back end of torch.compile. A step is planned when it is called, and its shapes are known."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from torch._dynamo import eval_frame
-from torch._dynamo.repro.after_dynamo import WrapBackendDebug
+import torch
+from torch import Tensor
 from torch.fx import GraphModule
 
 from ..errors import InputError, RematError, UnplannableError
 from ..plan import Plan
-from .call import Call, context_of, uses_parameters
+from . import internals
+from .call import Call, History
+from .device import tracing_settings
 from .options import Options
-from .pending import Pending
-from .trace import tracing_widely, unwrap_floats
-from .variants import Variants
+from .reach import reach
+from .trace import trace
+
+Function = Callable[..., Any]
+
+_entries = itertools.count()
+_histories: WeakKeyDictionary[object, History] = WeakKeyDictionary()
+_current: ContextVar[Call | None] = ContextVar("call", default=None)
 
 
-class _Compiled:
-    """What belongs to one call of torch.compile. Dynamo may share a graph among several."""
+def backend(module: GraphModule, args: Sequence[object], options: Mapping[str, Any] | None = None) -> Function:
+    internals.guard_settings()
+    ends_at = internals.break_after(module)
+    whole_of = None if ends_at else internals.traced_code().co_name
+    try:
+        traced = trace(module, args, Options.parse(options).inductor)
+    except UnplannableError as error:
+        # It waits for the call. Here Dynamo would wrap it, or swallow it and run the graph eagerly.
+        message = str(error)
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self.variants = Variants(options)
-        self.pending = Pending()
-        # The latest, by whether its step had a backward pass.
-        self.plans: dict[bool, Plan] = {}
+        def refuse(*_: object) -> None:
+            raise UnplannableError(message)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Compiled, (self.options,)
+        return refuse
 
-    def __call__(self) -> AbstractContextManager[None]:
-        return _watched(self)
+    def run(*given: Any) -> Any:
+        call = _current.get()
+        assert call is not None
+        return call.run_piece(traced, given, whole_of == call.entry, ends_at)
 
-
-@dataclass
-class _Run:
-    compiled: _Compiled
-    planned: bool = False
-
-
-_current: ContextVar[_Run] = ContextVar("run")
+    return run
 
 
-@contextmanager
-def _watched(compiled: _Compiled) -> Iterator[None]:
-    """Surrounds each call, for Dynamo may run one eagerly without a word to the back end."""
-    run, handling = _Run(compiled), sys.exception()
-    token = _current.set(run)
-    with tracing_widely():
-        yield
-    _current.reset(token)
-    # Dynamo leaves this context normally even when the call has failed.
-    if not run.planned and sys.exception() is handling and eval_frame._stance.stance == "default":
-        raise UnplannableError(
-            "Remat could not hold the budget: Dynamo ran this call eagerly. It does so after a graph break in "
-            "a loop, for code that it does not trace, and past its accumulated_recompile_limit. "
-            "torch.compile(model, fullgraph=True) names the cause."
-        )
+def entry_to(function: Function, loss_only: bool = False) -> Function:
+    """A function of its own, which Dynamo traces first. If that gives one graph, the graph is the whole call."""
+
+    def entry(*args: Any, **kwargs: Any) -> Any:
+        result = function(*args, **kwargs)
+        return _loss_alone(result) if loss_only and torch.is_grad_enabled() else result
+
+    # Dynamo keeps its graphs with a function's code, and the shapes that it has seen under the code's name.
+    code = entry.__code__.replace(co_name=f"remat_entry_{next(_entries)}")
+    return FunctionType(code, entry.__globals__, closure=entry.__closure__)
 
 
-class _ContextOfBackend:
-    """Dynamo asks a back end for `backend_ctx_ctor`, but torch.compile's wrappers do not pass that on."""
-
-    def __get__(self, wrapper: object, _: type) -> _Compiled:
-        if getattr(wrapper, "compiler_fn", None) is not backend:
-            raise AttributeError("backend_ctx_ctor")
-        given = vars(wrapper)["kwargs"]
-        if "mode" in given:
-            raise InputError(f'Remat has no mode {given["mode"]!r}; it takes options={{"budget": "6GiB"}}')
-        return _Compiled(Options.parse(given.get("options")))
+def _loss_alone(result: Any) -> Any:
+    if isinstance(result, Mapping) and result.get("loss") is not None:
+        return type(result)(loss=result["loss"])
+    if isinstance(result, tuple | list) and isinstance(result[0], Tensor) and result[0].dim() == 0:
+        return (result[0],)
+    return result
 
 
-WrapBackendDebug.backend_ctx_ctor = _ContextOfBackend()  # type: ignore[attr-defined]
+def _wrap(context: object, function: Function, given: Mapping[str, Any], compile: Callable[[Function], Function]) -> Function:
+    if "mode" in given:
+        raise InputError(f'Remat has no mode {given["mode"]!r}; it takes options={{"budget": "6GiB"}}')
+    if context not in _histories:
+        _histories[context] = History(Options.parse(given.get("options")))
+    history = _histories[context]
+    entry = entry_to(function, history.options.loss_only)
+    compiled = compile(entry)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if internals.is_forced_eager():
+            return function(*args, **kwargs)
+        # Within another call, it is a part of that step.
+        if _current.get():
+            return compiled(*args, **kwargs)
+        current = Call(history, entry.__code__.co_name, reach(function, args, kwargs))
+        internals.guarded.settings = tracing_settings()
+        token = _current.set(current)
+        try:
+            with internals.tracing_widely():
+                return current.run(lambda: compiled(*args, **kwargs))
+        finally:
+            _current.reset(token)
+
+    return call
 
 
-def backend(module: GraphModule, _: Sequence[object], **__: object) -> Callable[..., Any]:
-    # Errors wait for the call. Here Dynamo would wrap them, or swallow them and run the step with no budget.
-    floats = unwrap_floats(module)
-
-    def step(*given: Any) -> Any:
-        args = [arg.item() if position in floats else arg for position, arg in enumerate(given)]
-        run, call = _current.get(), Call.current()
-        broken = call.graph_break(module, args)
-        if broken and uses_parameters(args):
-            raise UnplannableError(
-                f"Remat cannot hold a budget across the graph break at {broken}: it would see one piece of "
-                "the step at a time, and not what the others keep. Remove the break, of which "
-                "torch.compile(fullgraph=True) tells more, or compile each piece with a budget of its own."
-            )
-        variant = run.compiled.variants.get(module, args, call)
-        if not broken:
-            run.planned = True
-            run.compiled.plans[variant.training] = variant.plan
-        run.compiled.pending.warn_if_any()
-        outputs = variant.run(*args)
-        run.compiled.pending.add(args, outputs, variant.gradient_sources)
-        return outputs
-
-    return step
+internals.wrap_compiled_functions(backend, _wrap)
 
 
 def plan_of(compiled: object) -> Plan:
     """The plan of the latest training step of what torch.compile returned, or else of its latest step."""
-    own = getattr(context_of(compiled), "_backend_ctx_ctor", None)
-    if not isinstance(own, _Compiled) or not own.plans:
+    context = internals.context_of(compiled)
+    plans = _histories[context].plans if context is not None and context in _histories else {}
+    if not plans:
         raise RematError('There is no plan yet: pass what torch.compile(backend="remat") gave, after a call.')
-    return own.plans[max(own.plans)]
+    return plans[max(plans)]

@@ -1,4 +1,4 @@
-"""Measured costs and plans, kept on disk. An entry that cannot be read is made again."""
+"""Measured costs and plans, kept in memory and on disk. An entry that cannot be read is made again."""
 
 from __future__ import annotations
 
@@ -7,11 +7,38 @@ import json
 import os
 import uuid
 import warnings
+from collections import OrderedDict
+from collections.abc import Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 # It is part of every path, so entries of other versions are never read.
-_VERSION = 1
+_VERSION = 2
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
+
+
+class Recent(Generic[_Key, _Value]):
+    """Forgets what was used longest ago."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._entries: OrderedDict[_Key, _Value] = OrderedDict()
+
+    def get(self, key: _Key) -> _Value | None:
+        if key in self._entries:
+            self._entries.move_to_end(key)
+        return self._entries.get(key)
+
+    def put(self, key: _Key, value: _Value) -> None:
+        self._entries.pop(key, None)
+        self._entries[key] = value
+        if len(self._entries) > self._most:
+            self._entries.popitem(last=False)
+
+    def latest_first(self) -> list[_Value]:
+        return list(reversed(self._entries.values()))
 
 
 def _path(kind: str, key: str) -> Path:

@@ -1,89 +1,302 @@
-"""The call of a compiled model that is in progress. Dynamo shows a back end one graph; the stack shows the rest."""
+"""One call of a compiled function: it follows an earlier call's plan, or is recorded and planned."""
 
 from __future__ import annotations
 
-import inspect
+import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+import warnings
+import weakref
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import torch
-from torch import Tensor, nn
-from torch._dynamo import eval_frame
-from torch._dynamo.resume_execution import TORCH_DYNAMO_RESUME_IN_PREFIX
-from torch.fx import GraphModule
-from torch.utils._pytree import tree_leaves
+from torch import Tensor
+
+from ..plan import Plan
+from .activation import Activation
+from .cache import Recent
+from .costs import Meter
+from .internals import (
+    OpOverload,
+    Watcher,
+    next_sequence_number,
+    packs_saved_tensors,
+    plain_parts,
+    schema_of,
+    storage_key,
+    without_modes,
+)
+from .joint import is_view
+from .kernel import Cost, argument
+from .optimizer import OptimizerMemory
+from .options import Options
+from .planning import Planned, Planner
+from .program import Backward, Program, Programs
+from .reach import tensors_within
+from .rehearsal import Surroundings, checkpoint_refusal, rehearse_call, rehearse_piece
+from .residents import Residents
+from .routes import Follower, Mark, Patience, Route, Stop
+from .tape import Block, Operation, Run, Tape, kernel_of, target_of
+from .tensors import Layout, tensors_in
+from .trace import Traced
+
+_TORCH = torch.__path__[0] + os.sep
+_LIBRARIES = (_TORCH, str(Path(__file__).parent) + os.sep)
+_WRAPPERS = (os.path.join(_TORCH, "distributed", "fsdp"), torch.nn.parallel.distributed.__file__)
 
 
-@dataclass(frozen=True)
+class History:
+    """What the calls of one torch.compile have in common. Dynamo may share a graph among several."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.optimizer = None if options.optimizer is None else OptimizerMemory(options.optimizer)
+        self.planner = Planner(options)
+        self.meters: dict[Hashable, Meter] = {}
+        self.patience = Patience()
+        self.pending: weakref.WeakSet[Activation] = weakref.WeakSet()
+        # The latest, by whether its step had a backward pass.
+        self.plans: dict[bool, Plan] = {}
+        self.forget()
+
+    def forget(self) -> None:
+        # Steps of one graph, by their exact shapes, and steps of several.
+        self.whole: Recent[Hashable, Planned] = Recent(64)
+        self.routes: Recent[Route, Route] = Recent(16)
+
+
 class Call:
-    function: Callable[..., Any]
-    arguments: object
-    # From the compiled function down to the one whose graph is about to run.
-    frames: list[FrameType]
+    def __init__(self, history: History, entry: str, reached: Sequence[object]) -> None:
+        """`entry` names the function that Dynamo starts from, and `reached` has the call's models and inputs."""
+        self.entry = entry
+        self._history, self._options = history, history.options
+        self._residents = residents = Residents(reached, self._options.reserve, history.optimizer)
+        if history.planner.budget.look_around(residents):
+            history.forget()
+        settings = residents.device, residents.device.kernel_settings()
+        if settings not in history.meters:
+            history.meters[settings] = Meter(self._options.costs, residents.device, self._options.progress)
+        self._around = Surroundings(residents, history.meters[settings], self._options.loss_memory)
+        self._tape = Tape()
+        self._first_node, self._packing = next_sequence_number(), packs_saved_tensors()
+        self._activations: list[tuple[weakref.ref[Activation], Programs]] = []
+        # The storage that pieces may have saved, and others can write to.
+        self._exposed: set[int] = set()
+        self._is_whole = False
+        self._first_break = ""
 
-    @staticmethod
-    def current() -> Call:
-        frames: list[FrameType] = []
-        frame: FrameType | None = sys._getframe(1)
-        while frame is not None:
-            if frame.f_code.co_filename != eval_frame.__file__:
-                frames.insert(0, frame)
-            elif frame.f_code.co_name == "compile_wrapper":
-                names = frame.f_locals
-                return Call(names["fn"], (names["args"], names["kwargs"]), frames)
-            else:
-                # The wrapper that Dynamo puts around a back end's function.
-                frames.clear()
-            frame = frame.f_back
-        raise AssertionError("the back end runs only within a function that torch.compile returned")
+        shapes = [tensor.shape for tensor in reached if isinstance(tensor, Tensor)]
+        kind = (settings, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch, *map(len, shapes))
+        self._start = Mark(kind, (residents.bytes, *(size for shape in shapes for size in shape)))
+        self._afresh = history.patience.has_run_out(self._start)
+        self._follower = Follower([] if self._afresh else history.routes.latest_first())
+        self._follower.advance(self._start)
+        self._stops = [Stop(self._start)]
 
-    def tensors(self) -> Iterator[Tensor]:
-        """The call's inputs and the model's state, including what the graph does not read."""
-        yield from (leaf for leaf in tree_leaves(self.arguments) if isinstance(leaf, Tensor))
-        model = getattr(self.function, "__self__", None) or getattr(self.function, "__wrapped__", None)
-        if isinstance(model, nn.Module):
-            yield from model.parameters()
-            yield from model.buffers()
+    def run(self, function: Callable[[], Any]) -> Any:
+        if any(activation.is_pending for activation in self._history.pending):
+            warnings.warn(
+                "Remat's budget holds for one call and its backward pass, but an earlier call still keeps its "
+                "activations. Make both calls within one compiled function, or the first under torch.no_grad().",
+                RuntimeWarning,
+                stacklevel=1,
+            )
+        with Watcher(self._run_operator):
+            result = function()
+        self._tape.stop()
+        if not self._is_whole:
+            self._conclude(tensors_within(result))
+        return result
 
-    def graph_break(self, module: GraphModule, args: Sequence[object]) -> str | None:
-        """The place and the cause, unless the graph is all that the call does with gradients."""
-        ending: Any = module.compile_subgraph_reason
-        if ending.graph_break:
-            place, cause = ending.user_stack[-1], ending.reason.strip().partition("\n")[0]
-            return f"{place.filename}:{place.lineno} ({cause})"
-        frames = [frame for frame in self.frames if not _calls_module(frame)]
-        for outer, inner in pairwise(frames):
-            if not inner.f_code.co_name.startswith(TORCH_DYNAMO_RESUME_IN_PREFIX):
-                return f"{_place(outer)} (Dynamo cannot trace this call whole)"
-        hooked = any(_calls_module(frame) and frame.f_code.co_name == "inner" for frame in self.frames)
-        if len(frames) > 1 or hooked:
-            given = set(map(id, tree_leaves(self.arguments)))
-            if any(isinstance(arg, Tensor) and arg.grad_fn and id(arg) not in given for arg in args):
-                return f"{_place(frames[0])} (gradients are recorded before it, outside the graph)"
-        return None
+    def _follow(self, mark: Mark) -> Stop | None:
+        """None once no earlier plan covers the call, whose pieces from then on save as little as they can."""
+        if self._follower.route is None:
+            return None
+        stop = self._follower.advance(mark)
+        if stop is None:
+            for activation in self._living():
+                activation.evict()
+        return stop
+
+    def _living(self) -> list[Activation]:
+        return [activation for held, _ in self._activations if (activation := held())]
+
+    def _run_operator(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """For what Dynamo leaves to run eagerly."""
+        if self._is_whole or is_view(target):
+            return target(*args, **kwargs)
+        kernel, operands = kernel_of(target, args, kwargs)
+        line = _users_line()
+        if line is None or not (operands or _makes_tensors(target)):
+            return target(*args, **kwargs)
+        self._first_break = self._first_break or f"{line} (it runs eagerly)"
+        if packs_saved_tensors() != self._packing and "checkpoint" in str(packs_saved_tensors()):
+            raise checkpoint_refusal(line)
+        for operand in operands:
+            if not self._tape.block_of(operand):
+                self._residents.include(operand)
+        self._before_writing(operands[operand.storage] for operand in _written(kernel))
+        mark = Mark((target, *(operand.dtype for operand in operands)), kernel.sizes())
+        stop = self._follow(mark)
+        cost = stop.costs if stop else self._around.meter.eager_cost(kernel, dict(enumerate(operands)))
+        self._stops.append(Stop(mark, cost))
+        value = target(*args, **kwargs)
+        self._tape.add_operator(f"{target.__name__}@{os.path.basename(line)}", operands, value, cost)
+        return value
+
+    def _before_writing(self, tensors: Iterable[Tensor]) -> None:
+        """Eager code may write to a tensor that it would not have saved, and that a piece recomputes from."""
+        for tensor in tensors:
+            if (key := storage_key(tensor)) in self._exposed:
+                self._exposed.remove(key)
+                for activation in self._living():
+                    activation.protect(key)
+                copy = Block(Layout.of(tensor))
+                self._tape.events.append(Operation("clone", self._tape.blocks_of([tensor]), [copy]))
+                self._tape.held.append(copy)
+
+    def run_piece(self, traced: Traced, args: Sequence[Any], is_whole: bool, ends_at: str | None) -> Any:
+        piece, activation = traced.piece, Activation(traced.piece, traced.programs.lean.backward)
+        self._is_whole = is_whole
+        self._first_break = self._first_break or ends_at or ""
+        made: list[Run] = []
+
+        def enter(inputs: list[Any]) -> list[Any]:
+            tensors = {n: t for n, t in zip(piece.joint.primals, inputs, strict=True) if isinstance(t, Tensor)}
+            self._before_writing(tensors[primal] for primal in piece.joint.updated)
+            run = Run(
+                piece,
+                piece.joint.shapes.numbers(inputs),
+                (),
+                {primal: self._tape.block_of(tensor) or storage_key(tensor) for primal, tensor in tensors.items()},
+                {position: target_of(args[index]) for position, index in piece.arguments.items()},
+            )
+            made.append(run)
+            program = (self._whole_program if is_whole else self._piece_program)(traced, run, tensors)
+            outputs = activation.run_forward(program, run.numbers, inputs)
+            if not is_whole:
+                self._record(run, tensors, outputs)
+            return outputs
+
+        with without_modes():
+            for arg in args:
+                if isinstance(arg, Tensor) and not self._tape.block_of(plain_parts(arg)[0]):
+                    self._residents.include(arg)
+            outputs = activation.call(traced.function, args, enter)
+        made[0].node = activation.node
+        self._activations.append((weakref.ref(activation), traced.programs))
+        self._history.pending.add(activation)
+        # A piece of several must not hold the call, whose tape leads back to it through the autograd graph.
+        activation.again = partial(self._plan_again, traced, made[0]) if is_whole else None
+        return outputs
+
+    def _plan_again(self, traced: Traced, run: Run) -> Backward:
+        """For another backward pass through a retained graph, which starts from the anchors."""
+        around = replace(self._around, residents=self._residents.as_now())
+        key = self._start, around.residents.bytes, run.piece, "again"
+        planned = self._history.whole.get(key) or self._plan_whole(run, {}, around, lean=True)
+        self._history.whole.put(key, planned)
+        return _program(traced.programs, *planned.passes[0]).backward
+
+    def _mark(self, run: Run) -> Mark:
+        absorbing = (isinstance(t, Tensor) and self._residents.absorbs_gradient(t) for t in run.targets.values())
+        return Mark((run.piece, *absorbing), run.piece.joint.shapes.extents(run.numbers))
+
+    def _whole_program(self, traced: Traced, run: Run, tensors: dict[Any, Tensor]) -> Program:
+        history = self._history
+        key = self._start, self._residents.bytes, self._mark(run)
+        planned = None if self._afresh else history.whole.get(key)
+        if planned is None:
+            planned = self._plan_whole(run, tensors, self._around, lean=False)
+            history.whole.put(key, planned)
+        self._note(planned.plan, planned.tailored, planned.training)
+        return _program(traced.programs, *planned.passes[0])
+
+    def _plan_whole(self, run: Run, tensors: dict[Any, Tensor], around: Surroundings, lean: bool) -> Planned:
+        run.costs = around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
+        rehearse = partial(rehearse_piece, run, around)
+        return self._history.planner.plan(rehearse, around.residents, lean=lean, afresh=self._afresh)[0]
+
+    def _piece_program(self, traced: Traced, run: Run, tensors: dict[Any, Tensor]) -> Program:
+        mark = self._mark(run)
+        stop = self._follow(mark)
+        run.costs = stop.costs if stop else self._around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
+        self._stops.append(Stop(mark, run.costs, traced.programs.lean))
+        return stop.program if stop and stop.program else traced.programs.lean
+
+    def _record(self, run: Run, tensors: dict[Any, Tensor], outputs: Sequence[Any]) -> None:
+        joint = run.piece.joint
+        self._tape.events.append(run)
+        for node, output in zip(joint.outputs, outputs, strict=True):
+            for result in joint.storage([node])[:1] if isinstance(output, Tensor) else ():
+                if result not in run.outputs:
+                    run.outputs[result] = self._tape.follow(output)
+                    self._exposed |= {storage_key(output)} if joint.training else set()
+        if joint.training:
+            self._exposed |= {storage_key(tensors[p]) for p in run.piece.anchor_primals if p in tensors} - {
+                storage_key(tensors[p]) for p in joint.updated
+            }
+
+    def _conclude(self, outputs: Sequence[Tensor]) -> None:
+        """Plans the backward pass of a call of several pieces, unless an earlier plan has covered it."""
+        history = self._history
+        parts = [part for output in outputs for part in plain_parts(output)]
+        sizes = sum(part.nbytes for part in parts), sum(output.numel() for output in outputs if output.requires_grad)
+        end = Mark("end", (self._residents.bytes, *sizes))
+        if self._follow(end) and (route := self._follower.route):
+            history.routes.get(route)
+            self._note(route.plan, route.tailored and route.stops[0].mark == self._start, route.training)
+            return
+        note = f"Nothing is recomputed across a graph break; the first is at {self._first_break}." if self._first_break else ""
+        rehearse = partial(rehearse_call, self._tape, outputs, self._first_node, self._around)
+        now, later = history.planner.plan(rehearse, self._residents, lean=True, afresh=self._afresh, note=note)
+        programs = []
+        for (held, own), (_, backward), passes in zip(self._activations, now.passes, later.passes, strict=True):
+            programs.append(_program(own, *passes))
+            if (activation := held()) and backward is not None:
+                activation.backward = own.get(activation.piece.lean_forward, backward).backward
+        chosen = iter(programs)
+        stops = [stop._replace(program=next(chosen)) if stop.program else stop for stop in self._stops]
+        route = Route([*stops, Stop(end)], later.plan, later.tailored, later.training)
+        history.routes.put(route, route)
+        self._note(later.plan, later.tailored, later.training)
+
+    def _note(self, plan: Plan, tailored: bool, training: bool) -> None:
+        self._history.plans[training] = plan
+        if not tailored:
+            self._history.patience.spend(self._start, plan)
 
 
-def _calls_module(frame: FrameType) -> bool:
-    own = frame.f_code.co_filename == nn.modules.module.__file__
-    return own and frame.f_code.co_name in ("_wrapped_call_impl", "_call_impl", "inner")
+def _program(programs: Programs, forward: tuple[Any, ...], backward: tuple[Any, ...] | None) -> Program:
+    return programs.get(forward, programs.lean_tasks if backward is None else backward)
 
 
-def _place(frame: FrameType) -> str:
-    return f"{frame.f_code.co_filename}:{frame.f_lineno}"
+def _written(kernel: Any) -> list[Any]:
+    if not isinstance(kernel.target, OpOverload) or not schema_of(kernel.target).is_mutable:
+        return []
+    names = [a.name for a in schema_of(kernel.target).arguments if a.alias_info and a.alias_info.is_write]
+    values = [argument(kernel, name) for name in names]
+    return [member for value in values for member in (value if isinstance(value, list | tuple) else [value]) if member]
 
 
-def context_of(compiled: object) -> object:
-    """Dynamo's context for what torch.compile returned, or for a module after its `compile()`."""
-    if isinstance(compiled, eval_frame.OptimizedModule):
-        return compiled.dynamo_ctx
-    function = compiled._compiled_call_impl if isinstance(compiled, nn.Module) else compiled
-    function = getattr(function, "__func__", function)
-    return inspect.getclosurevars(function).nonlocals.get("self") if inspect.isfunction(function) else None
+def _makes_tensors(target: Any) -> bool:
+    return not isinstance(target, OpOverload) or any("Tensor" in str(r.type) for r in schema_of(target).returns)
 
 
-def uses_parameters(args: Sequence[object]) -> bool:
-    return any(isinstance(arg, nn.Parameter) or (torch.is_tensor(arg) and arg.requires_grad) for arg in args)
+def _users_line() -> str | None:
+    """Where an eager operator is called. None within DDP and FSDP2 themselves, whose memory is resident."""
+    frame: FrameType | None = sys._getframe(1)
+    in_module = False
+    while frame is not None:
+        file = frame.f_code.co_filename
+        if not in_module and file.startswith(_WRAPPERS):
+            return None
+        if not file.startswith(_LIBRARIES) and "contextlib" not in file:
+            return f"{file}:{frame.f_lineno}"
+        in_module = in_module or file == torch.nn.modules.module.__file__
+        frame = frame.f_back
+    return "an unknown line"

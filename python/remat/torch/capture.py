@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import builtins
 from collections.abc import Callable, Sequence
-from types import FunctionType
+from contextlib import nullcontext
 from typing import Any, NoReturn
 
 import torch
 from torch import Tensor, nn
-from torch._subclasses.fake_tensor import fake_tensor_tls, is_fake
 from torch.fx import GraphModule
-from torch.utils._pytree import tree_leaves
 
 from ..errors import InputError, UnplannableError
 from ..graph import Graph, Size, parse_size
-from .costs import Costs, costs_of, roofline_for
-from .joint import Joint
-from .meta import leave_meta
+from .backend import entry_to
+from .costs import Costs, Meter, roofline_for
+from .internals import FakeTensor, Unsupported, allowing_real_constants, storage_key, tracing_widely, uncompiled
+from .meta import as_on_a_gpu, leave_meta
+from .reach import reach
+from .rehearsal import Surroundings, rehearse_piece
+from .residents import Residents
 from .roofline import DEVICES
-from .step import Step, Surroundings
-from .tensors import total_bytes
-from .trace import compile_step, tracing_widely
+from .step import Step
+from .tape import Run, target_of
+from .trace import trace
 
 
 class _Traced(Exception):
@@ -39,54 +40,53 @@ def capture(
     reserved = parse_size(reserve, "reserve")
     if costs is not None:
         roofline_for(costs)
-    model = getattr(model, "_orig_mod", model)
-    module, args = _dynamo_graph(model, inputs, keywords)
-    state = [*model.parameters(), *model.buffers()] if isinstance(model, nn.Module) else []
-    tensors = [leaf for leaf in tree_leaves((args, inputs, keywords, state)) if isinstance(leaf, Tensor)]
-    on_meta = any(tensor.is_meta for tensor in tensors)
+    model = uncompiled(model)
+    residents = Residents(reach(model, inputs, keywords), reserved)
+    on_meta = residents.device.is_meta
+    with as_on_a_gpu() if on_meta else nullcontext():
+        module, args = _dynamo_graph(model, inputs, keywords)
+    tensors = [arg for arg in args if isinstance(arg, Tensor)]
+    for tensor in tensors:
+        residents.include(tensor)
+    has_data = not on_meta and not any(isinstance(tensor, FakeTensor) for tensor in tensors)
     if costs is None:
-        costs = "a100" if on_meta or any(map(is_fake, tensors)) else "measured"
-    elif on_meta and roofline_for(costs) is None:
+        costs = "measured" if has_data else "a100"
+    elif not has_data and roofline_for(costs) is None:
         raise InputError(f"nothing can be measured on the meta device; costs may be {', '.join(DEVICES)}")
-    joint = _joint_graph(module, leave_meta(module, args) if on_meta else args)
-    graph = Step(joint, costs_of(joint, costs, None), Surroundings(total_bytes(tensors) + reserved)).graph
+    with as_on_a_gpu() if on_meta else nullcontext():
+        piece = trace(module, leave_meta(module, args) if on_meta else args).piece
+
+    given = {primal: args[index] for primal, index in piece.primal_arguments.items()}
+    real = {primal: arg for primal, arg in given.items() if isinstance(arg, Tensor)}
+    meter = Meter(costs, residents.device, None)
+    numbers = piece.joint.shapes.numbers([piece.joint.value(primal) for primal in piece.joint.primals])
+    run = Run(
+        piece,
+        numbers,
+        meter.piece_costs(piece, numbers, real, afresh=True),
+        {primal: storage_key(tensor) for primal, tensor in real.items()},
+        {position: target_of(args[index]) for position, index in piece.arguments.items()},
+    )
+    graph = Step(rehearse_piece(run, Surroundings(residents, meter), False), residents).graph
     graph.name = type(model).__name__ if isinstance(model, nn.Module) else getattr(model, "__name__", "")
     return graph
 
 
-def _call(model: Callable[..., Any], inputs: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    return model(*inputs, **keywords)
-
-
-def _dynamo_graph(model: Callable[..., Any], *arguments: object) -> tuple[GraphModule, tuple[Any, ...]]:
+def _dynamo_graph(
+    model: Callable[..., Any], inputs: Sequence[object], keywords: dict[str, Any]
+) -> tuple[GraphModule, tuple[Any, ...]]:
     def backend(module: GraphModule, _: object) -> Callable[..., NoReturn]:
         def stop(*args: object) -> NoReturn:
             raise _Traced(module, args)
 
         return stop
 
-    # Dynamo counts the compilations of each code object, and gives up after eight.
-    call = FunctionType(_call.__code__.replace(), {"__name__": "model", "__builtins__": builtins})
-    # A tensor that the model makes from a number on the meta device is no fake one.
-    allowed, fake_tensor_tls.allow_non_fake_inputs_override = fake_tensor_tls.allow_non_fake_inputs_override, True
     try:
-        with tracing_widely():
-            torch.compile(call, backend=backend, fullgraph=True, dynamic=False)(model, *arguments)
+        # A tensor that the model makes from a number on the meta device is no fake one.
+        with tracing_widely(), allowing_real_constants():
+            torch.compile(entry_to(model), backend=backend, fullgraph=True, dynamic=False)(*inputs, **keywords)
     except _Traced as traced:
         return traced.args[0], traced.args[1]
-    except torch._dynamo.exc.Unsupported as error:
+    except Unsupported as error:
         raise UnplannableError(f"Remat needs the step as one graph, but Dynamo breaks it: {error}") from None
-    finally:
-        fake_tensor_tls.allow_non_fake_inputs_override = allowed
     raise UnplannableError("The step has no operators on tensors.")
-
-
-def _joint_graph(module: GraphModule, args: Sequence[object]) -> Joint:
-    def stop(joint: Joint) -> NoReturn:
-        raise _Traced(joint)
-
-    try:
-        compile_step(module, args, stop)
-    except _Traced as traced:
-        joint: Joint = traced.args[0]
-    return joint

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch._functorch._aot_autograd.descriptors import GradAOTOutput, InputMutationAOTOutput
-from torch._ops import OpOverload
 from torch.fx import GraphModule, Node
 
-aten = torch.ops.aten
+from .internals import GradAOTOutput, InputMutationAOTOutput, OpOverload, schema_of
+from .shapes import SYMBOLIC, Shapes
+from .tensors import Path, tensors_in
 
-Path = tuple[int, ...]
+aten = torch.ops.aten
 
 # Their schemas hide that they share their input's storage.
 _UNDECLARED_VIEWS = {
@@ -31,52 +31,16 @@ class Result(NamedTuple):
     path: Path = ()
 
 
-def tensors_in(value: object, path: Path = ()) -> Iterator[tuple[Path, Tensor]]:
-    if isinstance(value, Tensor):
-        yield path, value
-    elif isinstance(value, list | tuple):
-        for index, member in enumerate(value):
-            yield from tensors_in(member, (*path, index))
-
-
 def results_of(node: Node) -> dict[Result, Tensor]:
     return {Result(node, path): tensor for path, tensor in tensors_in(node.meta.get("val"))}
 
 
-def argument(node: Node, name: str) -> Any:
-    """What an operator's call gives for this name, or else the default. None if it has no such argument."""
-    if isinstance(node.target, OpOverload):
-        for position, declared in enumerate(node.target._schema.arguments):
-            if declared.name == name:
-                given = position < len(node.args)
-                return node.args[position] if given else node.kwargs.get(name, declared.default_value)
-    return None
-
-
-def is_random(node: Node) -> bool:
-    seeded = isinstance(node.target, OpOverload) and torch.Tag.nondeterministic_seeded in node.target.tags
-    return seeded and argument(node, "dropout_p") != 0
-
-
-def has_effects(node: Node) -> bool:
-    """Whether a run does more than make results, so that even measuring it would show."""
-    if isinstance(node.target, OpOverload):
-        return node.target._schema.is_mutable or "c10d" in node.target.namespace or not results_of(node)
-    return node.target is torch.ops.higher_order.with_effects
-
-
-def is_repeatable(node: Node) -> bool:
-    """Only PyTorch's own operators declare reliably whether they draw random numbers or keep state."""
-    own = isinstance(node.target, OpOverload) and node.target.namespace in ("aten", "prims")
-    return own and not has_effects(node) and argument(node, "generator") is None
-
-
-def _is_view(node: Node) -> bool:
-    return isinstance(node.target, OpOverload) and (node.target.is_view or node.target in _UNDECLARED_VIEWS)
+def is_view(target: object) -> bool:
+    return isinstance(target, OpOverload) and (target.is_view or target in _UNDECLARED_VIEWS)
 
 
 def _updates_input(node: Node) -> bool:
-    mutates = isinstance(node.target, OpOverload) and node.target._schema.is_mutable
+    mutates = isinstance(node.target, OpOverload) and schema_of(node.target).is_mutable
     return mutates and isinstance(node.args[0], Node) and node.args[0].op == "placeholder"
 
 
@@ -87,15 +51,17 @@ def _tagged_backward(node: Node) -> bool:
 class Joint:
     """AOTAutograd's graph, sorted into operators, views and updates of inputs.
 
-    Views and `getitem` are no operators: they are made again from the latest run of their base.
+    Views, `getitem` and numbers are no operators: they are made again from the latest run of their base.
     """
 
     def __init__(self, module: GraphModule, forward_outputs: int | None) -> None:
         """Without a count of `forward_outputs`, the graph has no backward pass."""
         self.module = module
         self.training = forward_outputs is not None
-        self.primals: list[Node] = []
-        self.tangents: list[Node] = []
+        inputs = module.graph.find_nodes(op="placeholder")
+        self.primals: list[Node] = [node for node in inputs if "tangents" not in node.name]
+        self.tangents: list[Node] = [node for node in inputs if "tangents" in node.name]
+        self.shapes = Shapes(self.primals)
         self.forward: list[Node] = []
         self.backward: list[Node] = []
         # Writes to inputs, such as batch norm's statistics. They wait for the end of their pass.
@@ -105,7 +71,7 @@ class Joint:
         self.places: dict[Node, Result] = {}
         self._storage: dict[Node, tuple[Result, ...]] = {}
         self._shown: dict[Node, tuple[Node, ...]] = {}
-        self._late: set[Node] = set()
+        self.late: set[Node] = set()
         for node in module.graph.nodes:
             self._sort(node)
 
@@ -127,15 +93,15 @@ class Joint:
 
     def _sort(self, node: Node) -> None:
         inputs = node.all_input_nodes
-        if (self.training and _tagged_backward(node)) or not self._late.isdisjoint(inputs):
-            self._late.add(node)
         self._storage[node] = ()
-        if node.op == "placeholder" and "tangents" in node.name:
-            self.tangents.append(node)
-            self._late.add(node)
+        if self.is_formula(node):
+            return
+        if (self.training and _tagged_backward(node)) or not self.late.isdisjoint(inputs):
+            self.late.add(node)
+        if node.op == "placeholder" and node in self.tangents:
+            self.late.add(node)
             self._place(node, Result(node))
         elif node.op == "placeholder":
-            self.primals.append(node)
             self._shown[node] = (node,)
         elif node.op != "call_function":
             return
@@ -143,13 +109,13 @@ class Joint:
             parent, index = self.places[inputs[0]], node.args[1]
             assert isinstance(index, int)
             self._place(node, Result(parent.node, (*parent.path, index)))
-        elif node.target is operator.getitem or _is_view(node):
+        elif node.target is operator.getitem or is_view(node.target) or isinstance(node.meta.get("val"), SYMBOLIC):
             self._storage[node] = self.storage(inputs)
-            self._shown[node] = self.primals_read(node)
+            self._shown[node] = self.primals_shown(inputs)
         elif _updates_input(node):
-            (self.backward_updates if node in self._late else self.forward_updates).append(node)
+            (self.backward_updates if node in self.late else self.forward_updates).append(node)
         else:
-            (self.backward if node in self._late else self.forward).append(node)
+            (self.backward if node in self.late else self.forward).append(node)
             self._place(node, Result(node))
 
     def _place(self, node: Node, place: Result) -> None:
@@ -157,21 +123,25 @@ class Joint:
         depth = len(place.path)
         self._storage[node] = tuple(r for r in results_of(place.node) if r.path[:depth] == place.path)
 
+    def is_formula(self, node: Node) -> bool:
+        """Whether the node is a number that follows from the inputs' shapes, and so needs no tensor."""
+        value = node.meta.get("val")
+        return isinstance(value, SYMBOLIC | int) and node.op != "output" and self.shapes.knows(value)
+
     def storage(self, values: Iterable[object]) -> tuple[Result, ...]:
         """The distinct results whose bytes these nodes show. Inputs and constants have none."""
         nodes = (value for value in values if isinstance(value, Node))
         return tuple(dict.fromkeys(result for node in nodes for result in self._storage[node]))
 
-    def reads(self, *nodes: Node) -> tuple[Result, ...]:
-        return self.storage(source for node in nodes for source in node.all_input_nodes)
-
-    def primals_read(self, node: Node) -> tuple[Node, ...]:
-        """The distinct inputs of the step that a node reads, itself or through views."""
-        return tuple(dict.fromkeys(primal for source in node.all_input_nodes for primal in self._shown.get(source, ())))
-
-    def constant(self, node: Node) -> Any:
-        return operator.attrgetter(str(node.target))(self.module)
+    def primals_shown(self, values: Iterable[object]) -> tuple[Node, ...]:
+        """The distinct inputs of the graph that these nodes are, or are views of."""
+        nodes = (value for value in values if isinstance(value, Node))
+        return tuple(dict.fromkeys(primal for node in nodes for primal in self._shown.get(node, ())))
 
     def value(self, node: Node) -> Any:
         """A node's tensors without their data, or its constant."""
-        return self.constant(node) if node.op == "get_attr" else node.meta.get("val")
+        return operator.attrgetter(str(node.target))(self.module) if node.op == "get_attr" else node.meta.get("val")
+
+
+def sources_of(nodes: Iterable[Node]) -> list[Node]:
+    return [source for node in nodes for source in node.all_input_nodes]

@@ -1,159 +1,146 @@
-"""Costs measured by running each distinct operator alone, on made-up inputs."""
+"""The cost of an operator, measured by running it alone."""
 
 from __future__ import annotations
 
 import itertools
-import platform
 import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C._autograd import _disable_profiler_legacy, _enable_profiler_legacy
-from torch._C._profiler import ProfilerConfig, ProfilerState, _ExperimentalConfig
-from torch._ops import OpOverload
-from torch.fx import Node
-from torch.fx.node import map_aggregate, map_arg
 
-from ..progress import Progress
-from . import cache
-from .joint import Joint, has_effects, results_of, tensors_in
-from .roofline import DEVICES, Cost
-from .tensors import scope_of, storage_bytes
+from .device import Device, generator_of
+from .internals import OpOverload, allocations, schema_of
+from .kernel import Cost, Kernel, Operand
+from .tensors import Layout, tensors_in
 
-_MEMORY_ONLY = ProfilerConfig(ProfilerState.CPU, False, True, False, False, False, _ExperimentalConfig())
 _MOST_TIMINGS = 5
 _ENOUGH_NANOSECONDS = 20_000_000
+# These read lengths, counts or offsets, which must agree with their other arguments.
+_COUNTS = ("repeats", "lengths", "offs", "offsets", "cum_seq", "cu_seqlens", "batch_sizes", "offset2bag", "bag_size")
 
 
-def measure(joint: Joint, device: torch.device, progress: bool | None) -> dict[Node, Cost]:
-    nodes = joint.forward + joint.backward
-    machine = _machine(device)
-    keys = {node: f"{machine} {_signature(joint, node)}" for node in nodes}
-    distinct = {key: node for node, key in keys.items()}
-    costs: dict[str, Cost] = {}
-    generators = torch.random.fork_rng([device] if device.type == "cuda" else [])
-    # A thread of its own has none of the caller's modes, and is hidden from a profiler that they may run.
-    with generators, ThreadPoolExecutor(1) as thread, Progress("Measuring operators", progress) as shown:
-        for key, node in distinct.items():
-            costs[key] = _cached(key, node) or thread.submit(_cost, joint, node, device, key).result()
-            shown.update(len(costs) / len(distinct))
-    return {node: costs[keys[node]] for node in nodes}
+class Unmeasurable(Exception):
+    pass
 
 
-def _machine(device: torch.device) -> str:
-    """Whatever decides, besides its arguments, which kernel an operator runs."""
-    settings: list[object] = [torch.__version__, torch.are_deterministic_algorithms_enabled()]
-    settings.append(torch.get_float32_matmul_precision())
-    if device.type == "cuda":
-        settings += [torch.cuda.get_device_name(device), torch.backends.cudnn.benchmark]
-    else:
-        settings += [platform.machine(), torch.backends.cpu.get_cpu_capability(), torch.get_num_threads()]
-        settings.append(torch.backends.mkldnn.enabled)
-    return repr(settings)
+@contextmanager
+def bench(device: Device) -> Iterator[Callable[..., Cost]]:
+    """Gives `measure`, on a thread that has none of the caller's modes, and is hidden from their profiler."""
+
+    def start() -> None:
+        if device.is_cuda:
+            # A new thread is on the first GPU, where it would leave a context.
+            torch.cuda.set_device(device.place)
+            torch.cuda.synchronize(device.place)
+
+    generators = [(generator, generator.get_state()) for generator in {torch.default_generator, generator_of(device.place)}]
+    try:
+        with ThreadPoolExecutor(1, initializer=start) as thread:
+            yield lambda *args: thread.submit(measure, device, *args).result()
+    finally:
+        for generator, state in generators:
+            generator.set_state(state)
 
 
-def _signature(joint: Joint, node: Node) -> str:
-    def describe(value: Any) -> Any:
-        if isinstance(value, Tensor):
-            return str((value.dtype, value.device.type, tuple(value.shape), value.stride()))
-        if isinstance(value, torch.fx.GraphModule):
-            return value.code
-        # A float that follows a schedule would otherwise be measured at each step.
-        return "float" if isinstance(value, float) and value not in (0, 1) else value
+def measure(device: Device, kernel: Kernel, real: Mapping[int, Tensor], timed: bool) -> Cost:
+    """`real` has tensors for some of the operands' storages, such as weights, which are thus not copied.
 
-    arguments = map_arg((node.args, node.kwargs), joint.value)
-    return f"{node.target} {map_aggregate(arguments, describe)}"
-
-
-def _cached(key: str, node: Node) -> Cost | None:
-    match cache.load("costs", key):
-        case [int(nanoseconds), int(scratch), list(sizes)] if len(sizes) == len(results_of(node)):
-            return Cost(nanoseconds, scratch, sizes)
-    return None
-
-
-def _cost(joint: Joint, node: Node, device: torch.device, key: str) -> Cost:
-    estimate = DEVICES["a100"].cost(joint, node)
-    if has_effects(node):
-        return estimate
+    Raises Unmeasurable.
+    """
+    if device.is_cuda and not can_invent_operands(kernel, real):
+        raise Unmeasurable("made-up indices could end the process")
     failure = ""
-    # Zero is a valid index everywhere, and one a valid divisor or length.
-    for whole_number in (0, 1):
+    # Zero is a valid index everywhere, and one a valid divisor or length. On CUDA a wrong guess is fatal.
+    for whole_number in (0,) if device.is_cuda else (0, 1):
         try:
             with torch.no_grad():
-                cost = _run(joint, node, device, whole_number)
+                return _run(device, kernel, stand_ins(kernel, real, whole_number), timed)
         except torch.OutOfMemoryError:
             raise
         except (RuntimeError, ValueError, IndexError) as error:
             failure = str(error).partition("\n")[0]
-        else:
-            if isinstance(node.target, OpOverload):
-                cache.store("costs", key, cost)
-            return cost
-    warnings.warn(
-        f"Remat could not measure {node.target} in {scope_of(node) or 'the model'} ({failure}), "
-        "so its time is estimated and its scratch memory is not counted",
-        stacklevel=1,
-    )
-    return estimate
+    raise Unmeasurable(failure)
 
 
-def _stand_in(value: Any, whole_number: int) -> Any:
-    if not isinstance(value, Tensor):
-        return value
-    span = 1 + sum((size - 1) * stride for size, stride in zip(value.shape, value.stride(), strict=True))
-    fill = 0.5 if value.is_floating_point() or value.is_complex() else whole_number
-    storage = torch.full((span if value.numel() else 0,), fill, dtype=value.dtype, device=value.device)
-    if value.dtype == torch.bool:
-        storage.fill_(True)
-    elif value.is_floating_point() and whole_number and value.dim() >= 2:
-        # Factorisations refuse a singular matrix.
-        storage.as_strided(value.shape, value.stride()).diagonal(dim1=-2, dim2=-1).fill_(1)
-    return storage.as_strided(value.shape, value.stride())
+def _named_operands(kernel: Kernel) -> Iterator[tuple[str, Operand]]:
+    if isinstance(kernel.target, OpOverload):
+        names = (declared.name for declared in schema_of(kernel.target).arguments)
+        for name, value in (*zip(names, kernel.args, strict=False), *kernel.kwargs.items()):
+            if isinstance(value, Operand):
+                yield name, value
 
 
-def _run(joint: Joint, node: Node, device: torch.device, whole_number: int) -> Cost:
-    inputs = {
-        source: map_aggregate(joint.value(source), lambda value: _stand_in(value, whole_number))
-        for source in node.all_input_nodes
-    }
-    args, kwargs = map_arg((node.args, node.kwargs), inputs.__getitem__)
+def can_invent_operands(kernel: Kernel, real: Mapping[int, Tensor]) -> bool:
+    """Whether zeros are sure to pass the kernel's assertions on the device."""
+    invented = [o for o in kernel.operands() if o.storage not in real and _is_whole(o.layout) and o.layout.elements]
+    if isinstance(kernel.target, OpOverload) and kernel.target.namespace not in ("aten", "prims"):
+        return not invented
+    return not any(operand in invented and name.startswith(_COUNTS) for name, operand in _named_operands(kernel))
 
+
+def _is_whole(layout: Layout) -> bool:
+    return not (layout.dtype.is_floating_point or layout.dtype.is_complex or layout.dtype == torch.bool)
+
+
+def stand_ins(kernel: Kernel, real: Mapping[int, Tensor], whole_number: int) -> tuple[Any, Any]:
+    """The arguments. Operands that share storage go on sharing it, so that they take no more than in the step."""
+    # Efficient attention keeps its seed and offset on the host, whatever their fake tensors say.
+    efficient = "efficient_attention_backward" in str(kernel.target)
+    on_host = {operand for name, operand in _named_operands(kernel) if efficient and name.startswith("philox_")}
+    spans: dict[tuple[int, torch.dtype], int] = {}
+    for operand in kernel.operands():
+        key = operand.storage, operand.layout.dtype
+        spans[key] = max(spans.get(key, 0), operand.layout.span)
+    storages: dict[tuple[int, torch.dtype], Tensor] = {}
+
+    def stand_in(operand: Any) -> Any:
+        if not isinstance(operand, Operand):
+            return operand
+        layout, key = operand.layout, (operand.storage, operand.layout.dtype)
+        if operand.storage in real and real[operand.storage].dtype == layout.dtype:
+            given = real[operand.storage]
+            return given.as_strided(layout.shape, layout.stride) if given.layout == torch.strided else given
+        if key not in storages:
+            fill = whole_number if _is_whole(layout) else 0.5
+            place = "cpu" if operand in on_host else layout.device
+            storages[key] = torch.full([spans[key]], fill, dtype=layout.dtype, device=place)
+        tensor = storages[key].as_strided(layout.shape, layout.stride)
+        if layout.dtype.is_floating_point and whole_number and tensor.dim() >= 2:
+            # Factorisations refuse a singular matrix.
+            tensor.diagonal(dim1=-2, dim2=-1).fill_(1)
+        return tensor
+
+    return kernel.arguments(stand_in)
+
+
+def _run(device: Device, kernel: Kernel, arguments: tuple[Any, Any], timed: bool) -> Cost:
     def call() -> object:
-        assert callable(node.target)
-        return node.target(*args, **kwargs)
+        return kernel.target(*arguments[0], **arguments[1])
 
-    value, peak = _with_peak(call, device)
-    # A kernel may return more storage than its shape needs, as a mean over a loss's elements does.
-    real = {path: storage_bytes(tensor) for path, tensor in tensors_in(value)}
+    if device.is_cuda:
+        # The first call may tune the kernel and allocate a library's lasting workspace, which are no scratch.
+        call()
+    value, changes = allocations(call, device.is_cuda)
+    made = [Layout.of(tensor) for _, tensor in tensors_in(value)]
     del value
-    sizes = [max(storage_bytes(fake), real.get(result.path, 0)) for result, fake in results_of(node).items()]
-    return Cost(_least_time(call, device), max(0, peak - sum(sizes)), sizes)
+    scratch = max(itertools.accumulate(changes, initial=0)) - sum(m.storage_bytes for m in made if m.device == device.place)
+    sizes = [layout.storage_bytes for layout in kernel.results or ()]
+    if len(sizes) == len(made):
+        # A kernel may return more storage than its shape needs, as a mean over a loss's elements does.
+        sizes = [max(size, layout.storage_bytes) for size, layout in zip(sizes, made, strict=True)]
+    return Cost(_least_time(call, device) if timed else 0, max(0, scratch), sizes)
 
 
-def _with_peak(call: Callable[[], object], device: torch.device) -> tuple[object, int]:
-    # Unlike the newer profiler, this one is the thread's own, and starts in microseconds.
-    _enable_profiler_legacy(_MEMORY_ONLY)
-    try:
-        value = call()
-    finally:
-        threads: Any = _disable_profiler_legacy()
-    events = [event for thread in threads for event in thread if event.kind() == "memory_alloc"]
-    on_gpu = device.type == "cuda"
-    changes = (event.cuda_memory_usage() if on_gpu else event.cpu_memory_usage() for event in events)
-    return value, max(itertools.accumulate(changes, initial=0))
-
-
-def _least_time(call: Callable[[], object], device: torch.device) -> int:
+def _least_time(call: Callable[[], object], device: Device) -> int:
     def now() -> int:
-        if device.type == "cpu":
+        if not device.is_cuda:
             # The calling thread takes its share of every kernel, and its clock ignores other programs.
             return time.thread_time_ns()
-        torch.accelerator.synchronize(device)
+        torch.cuda.synchronize(device.place)
         return time.perf_counter_ns()
 
     times: list[int] = []

@@ -10,12 +10,15 @@ from ..errors import InputError
 from ..graph import Size, parse_size
 from ..settings import Effort
 from .costs import Costs, roofline_for
+from .optimizer import Optimizers, listed_optimizers
 
 
 @dataclass(frozen=True)
 class Options:
     budget: Size
     reserve: int = 0
+    optimizer: Optimizers | None = None
+    loss_only: bool = False
     loss_memory: int | None = None
     costs: Costs = "measured"
     inductor: bool = False
@@ -38,4 +41,6 @@ class Options:
                 values[name] = parse_size(values[name], name)
         options = Options(**{name: value for name, value in values.items() if value is not None})
         roofline_for(options.costs)
+        if not callable(options.optimizer):
+            listed_optimizers(options.optimizer)
         return options

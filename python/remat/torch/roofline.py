@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
-from torch.fx import Node
-from torch.fx.node import map_arg
 from torch.utils import flop_counter
 
-from .joint import Joint, argument, results_of, tensors_in
-from .tensors import shown_bytes, storage_bytes
+from .device import uses_tf32
+from .kernel import Cost, Kernel, Operand, argument
+from .tensors import Layout
 
 aten = torch.ops.aten
 
@@ -23,12 +22,6 @@ _FORMULAS: dict[Any, Any] = {
 }
 # They read no more of their first input than they write.
 _LOOKUPS = {aten.embedding, aten.index, aten.index_select, aten.gather}
-
-
-class Cost(NamedTuple):
-    nanoseconds: int
-    scratch: int
-    results: list[int]
 
 
 @dataclass(frozen=True)
@@ -43,39 +36,57 @@ class Roofline:
     """Bytes a second."""
     launch: float = 2e-6
     """Seconds."""
+    tf32_flops: float | None = None
+    """The rate for single precision where PyTorch may use TF32, if the device has that."""
 
     def __post_init__(self) -> None:
-        if not (self.half_flops > 0 and self.single_flops > 0 and self.bandwidth > 0 and self.launch >= 0):
+        rates = self.half_flops, self.single_flops, self.bandwidth, 1 if self.tf32_flops is None else self.tf32_flops
+        if not (all(rate > 0 for rate in rates) and self.launch >= 0):
             raise ValueError(f"a roofline's rates must be above 0, and its launch time not below: {self}")
 
-    def nanoseconds(self, traffic: int, flops: int = 0, half: bool = False) -> int:
-        arithmetic = flops / (self.half_flops if half else self.single_flops)
-        return max(1, round(1e9 * (self.launch + max(arithmetic, traffic / self.bandwidth))))
-
-    def cost(self, joint: Joint, node: Node) -> Cost:
-        made = list(results_of(node).values())
-        read = [tensor for source in node.all_input_nodes for _, tensor in tensors_in(joint.value(source))]
-        packet = getattr(node.target, "overloadpacket", None)
+    def cost(self, kernel: Kernel) -> Cost:
+        made = list(kernel.results or ())
+        read = [operand.layout for operand in dict.fromkeys(kernel.operands())]
+        packet = getattr(kernel.target, "overloadpacket", None)
         moved = made + made + read[1:] if packet in _LOOKUPS else made + read
-        half = bool(read) and read[0].element_size() <= 2
-        time = self.nanoseconds(sum(map(shown_bytes, moved)), _flops(joint, node, packet), half)
-        return Cost(time, 0, [storage_bytes(tensor) for tensor in made])
+        # A slice shows less than its storage, and an expanded tensor each byte once.
+        traffic = sum(min(layout.dense_bytes, layout.storage_bytes) for layout in moved)
+        arithmetic = _flops(kernel, packet) / self._rate(read[0], packet) if read else 0
+        time = max(1, round(1e9 * (self.launch + max(arithmetic, traffic / self.bandwidth))))
+        return Cost(time, 0, [layout.storage_bytes for layout in made])
+
+    def _rate(self, operand: Layout, packet: object) -> float:
+        if operand.dtype.itemsize <= 2:
+            return self.half_flops
+        kind = "conv" if packet in (aten.convolution, aten.convolution_backward) else "matmul"
+        if self.tf32_flops and operand.dtype == torch.float32 and uses_tf32(kind):
+            return self.tf32_flops
+        return self.single_flops
 
 
 DEVICES = {
     "v100": Roofline(125e12, 15.7e12, 900e9),
-    "a100": Roofline(312e12, 19.5e12, 1555e9),
-    "h100": Roofline(989e12, 67e12, 3350e9),
+    "a100": Roofline(312e12, 19.5e12, 1555e9, tf32_flops=156e12),
+    "h100": Roofline(989e12, 67e12, 3350e9, tf32_flops=495e12),
 }
 
 
-def _flops(joint: Joint, node: Node, packet: object) -> int:
+def _flops(kernel: Kernel, packet: object) -> int:
     if packet is aten.convolution_backward:
         # PyTorch's formula for the weight's gradient ignores groups. Each gradient costs a forward pass.
-        side = joint.value(argument(node, "input" if argument(node, "transposed") else "grad_output"))
-        kernel = math.prod(joint.value(argument(node, "weight")).shape[1:])
-        return int(2 * side.numel() * kernel * sum(argument(node, "output_mask")[:2]))
-    if packet not in _FORMULAS:
+        side = argument(kernel, "input" if argument(kernel, "transposed") else "grad_output").layout
+        window = math.prod(argument(kernel, "weight").layout.shape[1:])
+        return int(2 * side.elements * window * sum(argument(kernel, "output_mask")[:2]))
+    if str(packet) == "aten._grouped_mm":
+        # PyTorch has no formula. Groups share out one dimension, unless both sides are batches.
+        left, right = (argument(kernel, name).layout.shape for name in ("self", "mat2"))
+        batches = left[0] if len(left) == len(right) == 3 else 1
+        return int(2 * batches * math.prod(left[-2:]) * right[-1])
+    if packet not in _FORMULAS or not kernel.results:
         return 0
-    args, kwargs = map_arg((node.args, node.kwargs), joint.value)
-    return int(_FORMULAS[packet](*args, **kwargs, out_val=joint.value(node)))
+
+    def tensor(layout: Layout) -> torch.Tensor:
+        return torch.empty(layout.shape, dtype=layout.dtype, device="meta")
+
+    args, kwargs = kernel.arguments(lambda value: tensor(value.layout) if isinstance(value, Operand) else value)
+    return int(_FORMULAS[packet](*args, **kwargs, out_val=tensor(kernel.results[0])))

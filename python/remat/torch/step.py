@@ -1,197 +1,249 @@
-"""A training step as a graph for the planner."""
+"""A step's tape as one graph for the planner, and the planner's order as each piece's part."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import torch
-from torch import Tensor
 from torch.fx import Node
 
-from ..graph import Graph, Operator, Reference
-from .joint import Joint, Result, is_random, is_repeatable, results_of, tensors_in
-from .roofline import Cost
-from .tensors import dense_bytes, scope_of, shape_text, storage_bytes, total_bytes
-from .weights import Weights
+from ..graph import Graph, Operator
+from .joint import Result, sources_of
+from .piece import Task
+from .rehearsal import TURN_NAME
+from .residents import Residents
+from .tape import Block, Operation, Return, Run, Tape
 
-TURN_NAME = "outer_loss"
-END_NAME = "return"
 _GENERATOR_STATE_BYTES = torch.get_rng_state().numel()
 
-
-@dataclass(frozen=True)
-class Turn:
-    """The end of the forward pass, where the caller computes a loss and starts the backward pass."""
+Reference = tuple[int, int]
 
 
-@dataclass(frozen=True)
-class Accumulate:
-    """Adds a gradient to its parameter's `.grad` as soon as it is made, as eager PyTorch does."""
+@dataclass(eq=False)
+class _Part:
+    """The operators that bound a piece's two passes, which is when its own can run."""
 
-    position: int
-
-
-@dataclass(frozen=True)
-class End:
-    """The end of the backward pass, where PyTorch takes the gradients."""
-
-
-Task = Node | Turn | Accumulate | End
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    """What a step's memory depends on, besides its graph."""
-
-    resident: int
-    # None leaves room for a usual loss on each output.
-    loss_memory: int | None = None
-    # The positions of the gradients that the step may add to a `.grad` itself.
-    accumulated: tuple[int, ...] = ()
+    run: Run
+    prefix: str
+    shapes: list[list[str]]
+    references: dict[Result, Reference] = field(default_factory=dict)
+    # For each operator that hands a gradient over, those that must not run afterwards.
+    users: dict[int, set[Node]] = field(default_factory=dict)
+    forward_end: int = -1
+    backward_end: int | None = None
 
 
 class Step:
-    """`graph`'s operator number n stands for `tasks[n]`."""
-
-    def __init__(self, joint: Joint, costs: Mapping[Node, Cost], around: Surroundings) -> None:
-        self.joint = joint
-        self.around = around
-        self.tasks: list[Task] = []
+    def __init__(self, tape: Tape, residents: Residents, lean: bool = False) -> None:
+        """In a lean step the pieces' forward passes have saved only their anchors."""
+        self._residents, self._device, self._lean = residents, residents.device, lean
         self._operators: list[Operator] = []
-        self._references: dict[Result, tuple[int, int]] = {}
-        self._outputs: list[Reference] = []
-        self._weights = Weights(joint)
-        # The last operator whose first run must keep its place among those like it.
+        self._tasks: list[tuple[_Part, Task] | None] = []
+        self._blocks: dict[Block, Reference] = {}
+        self._weights: dict[int, int] = {}
+        # The last operator whose first run must keep its place.
         self._ordered: int | None = None
-
-        # The caller holds the first copy of each output, so that another would be of no use.
-        returned = joint.storage(joint.outputs)
-        returning = {result.node for result in returned}
-        for node in joint.forward:
-            self._add_node(node, costs[node], once=node in returning)
-        self._outputs += [self._references[result] for result in returned]
-        turn = self._add_turn(returned)
-        if joint.training:
-            self._add_backward(costs, turn)
+        self._returning = {event.run for event in tape.events if isinstance(event, Return)}
+        self._parts: dict[Run, _Part] = {}
+        several = len(tape.runs) > 1
+        for event in tape.events:
+            match event:
+                case Operation():
+                    self._add_operation(event)
+                case Run():
+                    self._add_forward(event, _prefix(event, residents) if several else "")
+                case Return():
+                    self._add_backward(event)
+        last = len(self._operators) - 1
         self.graph = Graph(
             self._operators,
-            outputs=self._outputs,
-            resident=self._resident(),
+            outputs=dict.fromkeys([*(self._blocks[block] for block in tape.held), (last, 0)]),
+            resident=residents.bytes + tape.assumed_bytes + self._pieces_bytes(),
             time_unit="ns",
-            weights=self._weights.sizes,
+            weights=[residents.bytes_of(key) for key in self._weights],
         )
+        self.training = any(op.name == TURN_NAME for op in self._operators)
+        self.varies = any(run.piece.joint.shapes.vary for run in tape.runs)
+        # An order of one step is an order of another with the same structure.
+        self.structure: Hashable = (lean, *(run.piece for run in tape.runs), *(op.name for op in self._operators))
 
-    def _add(self, task: Task, op: Operator, reads: Iterable[Result], after: Iterable[int | None] = ()) -> int:
-        inputs = [self._references[result] for result in reads]
-        read = {producer for producer, _ in inputs}
+    def _add(
+        self, inputs: Iterable[Reference], after: Iterable[int | None], task: tuple[_Part, Task] | None, **fields: object
+    ) -> int:
+        reads = list(dict.fromkeys(inputs))
+        read = {producer for producer, _ in reads}
         ignores = [other for other in dict.fromkeys(after) if other is not None and other not in read]
-        self._operators.append(replace(op, id=len(self.tasks), inputs=[*inputs, *ignores], ignores=ignores))
-        self.tasks.append(task)
-        return len(self.tasks) - 1
+        added = len(self._operators)
+        self._operators.append(Operator(id=added, inputs=[*reads, *ignores], ignores=ignores, **fields))  # type: ignore[arg-type]
+        self._tasks.append(task)
+        return added
 
-    def _add_node(self, node: Node, cost: Cost, once: bool = False) -> None:
-        results = results_of(node)
-        op = Operator(
-            id=0,
-            name=node.name,
-            results=cost.results or [0],
-            time_cost=cost.nanoseconds,
-            run_mem=cost.scratch,
-            once=once or not is_repeatable(node),
-            scope=scope_of(node),
-            shapes=[shape_text(tensor) for tensor in results.values()],
-            weights=self._weights.read_by(node),
+    def _add_operation(
+        self,
+        operation: Operation,
+        reads: Iterable[Reference] = (),
+        after: Iterable[int] = (),
+        task: tuple[_Part, Task] | None = None,
+        scope: str = "",
+    ) -> int:
+        layouts = [block.layout for block in operation.makes]
+        known = (self._blocks[block] for block in operation.reads if block not in operation.makes)
+        self._ordered = added = self._add(
+            [*known, *reads],
+            [self._ordered, *after],
+            task,
+            name=operation.name,
+            results=[self._device.counted(layout.storage_bytes, layout.device) for layout in layouts] or [0],
+            time_cost=operation.nanoseconds,
+            run_mem=self._device.counted(operation.scratch),
+            once=True,
+            scope=scope,
+            shapes=list(map(str, layouts)),
         )
-        ordered = is_random(node) or not is_repeatable(node)
-        added = self._add(node, op, self.joint.reads(node), [self._ordered] if ordered else [])
-        self._references |= {result: (added, index) for index, result in enumerate(results)}
+        self._blocks |= {block: (added, index) for index, block in enumerate(operation.makes)}
+        return added
+
+    def _add_node(self, part: _Part, node: Node, start: int | None, *, ordered: bool, once: bool) -> int:
+        run = part.run
+        facts = run.piece.facts[node]
+        cost, layouts = run.costs[facts.kernel], run.piece.kernels[facts.kernel][0].results or ()
+        given = [run.inputs[primal] for primal in facts.primals if primal in run.inputs]
+        weights = [key for key in given if isinstance(key, int) and self._residents.bytes_of(key)]
+        sizes = zip(cost.results, layouts, strict=True)
+        added = self._add(
+            [*(part.references[r] for r in facts.reads), *(self._blocks[b] for b in given if isinstance(b, Block))],
+            [self._ordered if ordered else None if facts.reads else start],
+            (part, node),
+            name=node.name,
+            results=[self._device.counted(size, layout.device) for size, layout in sizes] or [0],
+            time_cost=cost.nanoseconds,
+            run_mem=self._device.counted(cost.scratch),
+            once=once or not facts.repeatable,
+            scope=".".join(filter(None, (part.prefix, facts.scope))),
+            shapes=part.shapes[facts.kernel],
+            weights=sorted({self._weights.setdefault(key, len(self._weights)) for key in weights}),
+        )
+        part.references |= {result: (added, index) for index, result in enumerate(facts.results)}
         if ordered:
             self._ordered = added
+        return added
 
-    def _add_turn(self, returned: Sequence[Result]) -> int:
-        joint = self.joint
-        tangents = {result: tensor for node in joint.tangents for result, tensor in results_of(node).items()}
-        loss_memory = self.around.loss_memory
-        op = Operator(
-            id=0,
-            name=TURN_NAME if joint.training else END_NAME,
-            results=[storage_bytes(tensor) for tensor in tangents.values()] or [0],
-            run_mem=_loss_memory(tangents.values()) if loss_memory is None else loss_memory,
-            once=True,
-            shapes=[shape_text(tensor) for tensor in tangents.values()],
-        )
-        reads = dict.fromkeys([*returned, *joint.reads(*joint.forward_updates)])
-        turn = self._ordered = self._add(Turn(), op, reads, [self._ordered])
-        self._references |= {result: (turn, index) for index, result in enumerate(tangents)}
-        # The autograd engine holds the tangents until the backward pass returns.
-        self._outputs += [(turn, index) for index in range(max(1, len(tangents)))]
-        return turn
+    def _add_forward(self, run: Run, prefix: str) -> None:
+        piece, joint = run.piece, run.piece.joint
+        resolve = run.numbers.resolve
+        shapes = [[str(layout.with_numbers(resolve)) for layout in k.results or ()] for k, _ in piece.kernels]
+        start = self._ordered
+        part = self._parts[run] = _Part(run, prefix, shapes)
+        fixed = self._lean or (joint.training and run not in self._returning)
+        # Whoever gets an output holds its first copy, so that another would be of no use.
+        returning = {result.node for result in piece.returned}
+        for node in piece.lean_forward if fixed else joint.forward:
+            facts = piece.facts[node]
+            ordered = fixed or facts.random or not facts.repeatable
+            self._add_node(part, node, start, ordered=ordered, once=fixed or node in returning)
+        self._blocks |= {block: part.references[result] for result, block in run.outputs.items()}
+        given = [block for block in run.inputs.values() if isinstance(block, Block)]
+        last_reads = [*piece.returned, *joint.storage(sources_of(joint.forward_updates))]
+        end = Operation("forward_end", [*given, *run.reads])
+        part.forward_end = self._add_operation(end, (part.references[result] for result in last_reads))
 
-    def _add_backward(self, costs: Mapping[Node, Cost], turn: int) -> None:
-        joint = self.joint
-        # Each accumulation is listed after the last operator that it needs, so that file order is eager's.
-        places = {node: place for place, node in enumerate(joint.backward)}
-        due: dict[int, list[int]] = {}
-        for position in self.around.accumulated:
-            needed = joint.storage([joint.gradients[position]])
-            due.setdefault(max((places.get(r.node, -1) for r in needed), default=-1), []).append(position)
-        accumulations = []
-        for place in range(-1, len(joint.backward)):
-            if place >= 0:
-                self._add_node(joint.backward[place], costs[joint.backward[place]])
-            accumulations += [self._add_accumulation(position, turn) for position in due.get(place, [])]
+    def _add_backward(self, event: Return) -> None:
+        run, part = event.run, self._parts[event.run]
+        piece, joint = run.piece, run.piece.joint
+        given = (run.inputs.get(primal) for primal in piece.anchor_primals)
+        anchors = [*(self._blocks[b] for b in given if isinstance(b, Block)), *map(part.references.get, piece.anchors)]
+        start = self._add_operation(event.start, filter(None, anchors))
+        tangents = {Result(tangent): self._blocks[event.blocks[Result(tangent)]] for tangent in joint.tangents}
+        part.references |= tangents
+        added: dict[Node, int] = {}
+        for node in piece.repeated if self._lean else ():
+            self._add_node(part, node, start, ordered=False, once=False)
+        # The engine gets the first copy of a gradient.
+        handing = {result.node for result in event.blocks}
+        tasks = piece.backward_tasks if piece.gated else (*joint.backward, *piece.handovers)
+        for task in tasks:
+            if isinstance(task, Node):
+                facts = piece.facts[task]
+                ordered = facts.random or not facts.repeatable
+                added[task] = self._add_node(part, task, start, ordered=ordered, once=task in handing)
+                continue
+            gradient = joint.gradients[task]
+            self._blocks |= {event.blocks[r]: part.references[r] for r in joint.storage([gradient])[:1]}
+            # Without gates, the engine gets all the gradients together, and holds the tangents until then.
+            users = piece.gradient_users[task] if piece.gated or task != piece.handovers[0] else set(piece.facts)
+            held = [*map(part.references.__getitem__, joint.storage([gradient])), *(() if piece.gated else tangents.values())]
+            scope = self._operators[held[0][0]].scope if held else ""
+            after = sorted(added[node] for node in users if node in added)
+            part.users[self._add_operation(event.handovers[task], held, after, (part, task), scope)] = users
+        last_reads = joint.storage(sources_of(joint.backward_updates))
+        part.backward_end = self._add_operation(Operation("backward_end"), map(part.references.__getitem__, last_reads))
 
-        handed = [g for p, g in enumerate(joint.gradients) if p not in self.around.accumulated]
-        held = joint.storage(handed)
-        op = Operator(id=0, name=END_NAME, run_mem=_copied_bytes(joint, self.around.accumulated), once=True)
-        reads = dict.fromkeys([*held, *joint.reads(*joint.backward_updates)])
-        end = self._add(End(), op, reads, [self._ordered, *accumulations])
-        self._outputs += [end, *(self._references[result] for result in held)]
-
-    def _add_accumulation(self, position: int, turn: int) -> int:
-        gradient = self.joint.gradients[position]
-        op = Operator(id=0, name="accumulate_grad", once=True, scope=scope_of(gradient))
-        return self._add(Accumulate(position), op, self.joint.storage([gradient]), [turn])
-
-    def _resident(self) -> int:
-        joint = self.joint
-        attributes = joint.module.graph.find_nodes(op="get_attr")
-        total = self.around.resident
-        total += total_bytes(tensor for node in attributes for _, tensor in tensors_in(joint.constant(node)))
-        if joint.training:
+    def _pieces_bytes(self) -> int:
+        constants = {id(tensor): tensor for run in self._parts for tensor in run.piece.constants}.values()
+        total = sum(self._device.counted(tensor.nbytes, tensor.device) for tensor in constants)
+        draws = 0
+        for run in self._returning:
             # Recomputation may need each updated input as it was, and the generator as each draw found it.
-            total += sum(dense_bytes(joint.value(primal)) for primal in joint.updated)
-            draws = sum(map(is_random, joint.forward + joint.backward))
-            total += (draws + 1) * _GENERATOR_STATE_BYTES if draws else 0
-        return total
+            kept = map(run.layout, run.piece.joint.updated.intersection(run.piece.anchor_primals))
+            total += sum(self._device.counted(layout.span * layout.dtype.itemsize, layout.device) for layout in kept)
+            draws += sum(facts.random for facts in run.piece.facts.values())
+        return total + (self._device.counted((draws + 1) * _GENERATOR_STATE_BYTES, torch.device("cpu")) if draws else 0)
+
+    def runnable(self, order: Sequence[int]) -> list[int]:
+        """The order, with each run of a piece's operator moved into one of that piece's passes.
+
+        The planner does not know that between them the piece is not running, and its weights may be away.
+        """
+        fixed = [op for op in order if self._tasks[op] is None]
+        # What runs before each fixed operator.
+        preceding: dict[int, list[int]] = {op: [] for op in fixed}
+        waiting: dict[_Part, list[int]] = {part: [] for part in self._parts.values()}
+        passed = 0
+        for op in order:
+            task = self._tasks[op]
+            if task is None:
+                passed += 1
+                continue
+            part = task[0]
+            # A run that comes straight after the forward pass may as well be the last in it.
+            if passed == 0 or fixed[passed - 1] <= part.forward_end or part.backward_end is None:
+                preceding[part.forward_end].append(op)
+            else:
+                waiting[part].append(op)
+        for part, ops in waiting.items():
+            if part.backward_end is not None:
+                preceding[part.backward_end] = self._with_handovers_last(part, ops)
+        return [op for last in fixed for op in (*preceding[last], last)]
+
+    def _with_handovers_last(self, part: _Part, ops: list[int]) -> list[int]:
+        """Delays each handover until its parameter and gradient are read no more, even to recompute."""
+        last_run = {task[1]: place for place, op in enumerate(ops) if (task := self._tasks[op])}
+        places, due = [], 0.0
+        for place, op in enumerate(ops):
+            if op in part.users:
+                due = max(due, place, *(last_run.get(node, 0) + 0.5 for node in part.users[op]))
+            places.append(due if op in part.users else place)
+        return [op for _, op in sorted(zip(places, ops, strict=True), key=lambda pair: pair[0])]
+
+    def passes(self, order: Sequence[int]) -> list[tuple[tuple[Task, ...], tuple[Task, ...] | None]]:
+        """For each run in a runnable order: its forward tasks, and its backward tasks if it has a backward pass."""
+        tasks: dict[_Part, tuple[list[Task], list[Task]]] = {part: ([], []) for part in self._parts.values()}
+        reached = -1
+        for op in order:
+            if task := self._tasks[op]:
+                tasks[task[0]][reached >= task[0].forward_end].append(task[1])
+            else:
+                reached = op
+        return [(tuple(f), None if part.backward_end is None else tuple(b)) for part, (f, b) in tasks.items()]
 
 
-def _loss_memory(tangents: Iterable[Tensor]) -> int:
-    """Room for a loss outside the model: a saved tensor for each output, and two more while it is derived.
-
-    Autocast computes losses in single precision.
-    """
-    sizes = [tangent.numel() * max(4, tangent.element_size()) for tangent in tangents]
-    return sum(sizes) + 2 * max(sizes, default=0)
-
-
-def _copied_bytes(joint: Joint, accumulated: Collection[int]) -> int:
-    """PyTorch copies a gradient that serves twice or is laid out unlike its parameter."""
-    gradients = {p: joint.gradients[p] for p in joint.differentiated if p not in accumulated}
-    users = Counter(result for gradient in gradients.values() for result in joint.storage([gradient]))
-    uses = Counter(gradients.values())
-    lasting = passing = 0
-    for position, gradient in gradients.items():
-        made, wanted = joint.value(gradient), joint.value(joint.differentiated[position])
-        steps = zip(made.shape, made.stride(), wanted.stride(), strict=True)
-        if uses[gradient] == 1 and all(size == 1 or ours == theirs for size, ours, theirs in steps):
-            continue
-        shared = any(users[result] > 1 for result in joint.storage([gradient]))
-        if shared or storage_bytes(made) < dense_bytes(made):
-            lasting += dense_bytes(made)
-        else:
-            # The original is freed before the next is copied.
-            passing = max(passing, dense_bytes(made))
-    return lasting + passing
+def _prefix(run: Run, residents: Residents) -> str:
+    """The path of the module that a piece is a part of, for its own scopes start there."""
+    for node in run.piece.joint.forward:
+        facts = run.piece.facts[node]
+        for primal in facts.primals:
+            module = residents.name_of(run.inputs.get(primal)).rpartition(".")[0]
+            if module and module.endswith(facts.scope):
+                return module.removesuffix(facts.scope).removesuffix(".")
+    return ""

@@ -1,48 +1,83 @@
-"""Sizes of tensors, and names for people."""
+"""Tensors without their data, and names for people."""
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.fx import Node
-from torch.utils._dtype_abbrs import dtype_abbrs
 
-_CUDA_BLOCK = 512
+from .internals import dtype_abbrs
+
+Path = tuple[int, ...]
+
 _MODEL = re.compile(r".*\.cell_contents|.*\.__self__|.*?G\['__import_\w+'\]\.\w+|.*?[LG]\['\w+'\]")
 
 
-def storage_bytes(tensor: Tensor) -> int:
-    size = tensor.untyped_storage().nbytes() if tensor.layout == torch.strided else dense_bytes(tensor)
-    return -(-size // _CUDA_BLOCK) * _CUDA_BLOCK if tensor.device.type == "cuda" else size
+@dataclass(frozen=True)
+class Layout:
+    """In a graph that serves many shapes, its numbers may be formulas until `with_numbers` replaces them."""
+
+    shape: tuple[Any, ...]
+    stride: tuple[Any, ...]
+    dtype: torch.dtype
+    device: torch.device
+    storage_bytes: Any
+
+    @staticmethod
+    def of(tensor: Tensor) -> Layout:
+        if tensor.layout != torch.strided:
+            return Layout.dense(tensor.shape, tensor.dtype, tensor.device)
+        size = tensor.untyped_storage().nbytes()
+        return Layout(tuple(tensor.shape), tensor.stride(), tensor.dtype, tensor.device, size)
+
+    @staticmethod
+    def dense(shape: Sequence[int], dtype: torch.dtype, device: torch.device) -> Layout:
+        stride = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+        return Layout(tuple(shape), stride, dtype, device, math.prod(shape) * dtype.itemsize)
+
+    def with_numbers(self, number: Callable[[Any], Any]) -> Layout:
+        shape, stride = tuple(map(number, self.shape)), tuple(map(number, self.stride))
+        return Layout(shape, stride, self.dtype, self.device, number(self.storage_bytes))
+
+    @property
+    def elements(self) -> int:
+        return int(math.prod(self.shape))
+
+    @property
+    def dense_bytes(self) -> int:
+        return self.elements * self.dtype.itemsize
+
+    @property
+    def span(self) -> int:
+        """The elements from its first to its last."""
+        steps = zip(self.shape, self.stride, strict=True)
+        return int(1 + sum((size - 1) * stride for size, stride in steps)) if self.elements else 0
+
+    def is_ordered_as(self, other: Layout) -> bool:
+        steps = zip(self.shape, self.stride, other.stride, strict=False)
+        return self.shape == other.shape and all(size == 1 or ours == theirs for size, ours, theirs in steps)
+
+    def __str__(self) -> str:
+        return f"{dtype_abbrs.get(self.dtype, self.dtype)}[{','.join(map(str, self.shape))}]"
 
 
-def dense_bytes(tensor: Tensor) -> int:
-    return tensor.numel() * tensor.element_size()
+def tensors_in(value: object, path: Path = ()) -> Iterator[tuple[Path, Tensor]]:
+    if isinstance(value, Tensor):
+        yield path, value
+    elif isinstance(value, list | tuple):
+        for index, member in enumerate(value):
+            yield from tensors_in(member, (*path, index))
 
 
-def shown_bytes(tensor: Tensor) -> int:
-    """What a tensor shows of its storage: less than all for a slice, and each byte once if it is expanded."""
-    return min(dense_bytes(tensor), storage_bytes(tensor))
-
-
-def storage_key(tensor: Tensor) -> int:
-    """The same for tensors that share storage."""
-    return tensor.untyped_storage()._cdata if tensor.layout == torch.strided else id(tensor)
-
-
-def total_bytes(tensors: Iterable[Tensor]) -> int:
-    """Shared storage counts once. A batch that is a slice of a whole data set counts as the batch."""
-    by_storage: dict[int, list[Tensor]] = {}
-    for tensor in {id(tensor): tensor for tensor in tensors}.values():
-        by_storage.setdefault(storage_key(tensor), []).append(tensor)
-    return sum(min(storage_bytes(group[0]), sum(map(dense_bytes, group))) for group in by_storage.values())
-
-
-def shape_text(tensor: Tensor) -> str:
-    return f"{dtype_abbrs.get(tensor.dtype, tensor.dtype)}[{','.join(map(str, tensor.shape))}]"
+def copy_of(tensor: Tensor) -> Tensor:
+    """With the same strides, which views and compiled kernels rely on."""
+    return tensor.as_strided([Layout.of(tensor).span], [1]).clone().as_strided(tensor.shape, tensor.stride())
 
 
 def scope_of(node: Node) -> str:
@@ -56,3 +91,10 @@ def scope_of(node: Node) -> str:
     # Dynamo writes an expression, such as L['self'].layers[0]._modules['norm'], whose start is the model.
     within = _MODEL.sub("", source, count=1)
     return ".".join(word for word in re.findall(r"[\w -]+", within) if word != "_modules")
+
+
+def line_of(node: Node) -> str:
+    """The last line of the user's code on the way to the node."""
+    places = re.findall(r'File "(.+?)", line (\d+)', node.meta.get("stack_trace") or "")
+    own = [place for place in places if not place[0].startswith(torch.__path__[0])]
+    return ":".join(own[-1]) if own else "an unknown line"

@@ -1,101 +1,74 @@
-"""From Dynamo's graph and one call's arguments to the joint graph, through AOTAutograd."""
+"""From one of Dynamo's graphs to a piece, through AOTAutograd."""
 
 from __future__ import annotations
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
 import torch
-from torch._dynamo.backends.debugging import boxed_nop
-from torch._functorch.aot_autograd import aot_module_simplified
-from torch._subclasses.fake_tensor import DataDependentOutputException, DynamicOutputShapeException
-from torch.fx import GraphModule
+from torch.fx import Graph, GraphModule, Node
 
-from ..errors import UnplannableError
+from . import activation, fusion
+from .internals import (
+    DataDependentOutputException,
+    DynamicOutputShapeException,
+    boxed,
+    inductor_settings,
+    mkldnn_enabled,
+    trace_joint,
+)
 from .joint import Joint
-
-Compiler = Callable[..., Any]
-
-
-@contextmanager
-def tracing_widely() -> Iterator[None]:
-    """Has Dynamo trace what it would rather run eagerly, and so with no budget."""
-    config = torch._dynamo.config
-    # One-time notices of `transformers` would break the graph, as one does in GPT-2's loss.
-    ignored = config.ignore_logger_methods
-    notices = {getattr(logging.Logger, name, None) for name in ("warning_once", "info_once")}
-    added = {notice for notice in notices if notice is not None} - ignored
-    ignored |= added
-    try:
-        with config.patch(allow_rnn=True, recompile_limit=config.accumulated_recompile_limit):
-            yield
-    finally:
-        ignored -= added
+from .piece import Piece, depends_on_data
+from .program import Programs
 
 
-def unwrap_floats(module: GraphModule) -> set[int]:
-    """Makes the graph take as numbers the floats that Dynamo passes in tensors, and gives their positions."""
-    positions = set()
-    for position, node in enumerate(module.graph.find_nodes(op="placeholder")):
-        if getattr(node.meta.get("grapharg"), "pass_arg_as_tensor", False):
-            reads = list(node.users)
-            if all(read.op == "call_method" and read.target == "item" for read in reads):
-                positions.add(position)
-                node.type = None
-                for read in reads:
-                    read.replace_all_uses_with(node)
-                    module.graph.erase_node(read)
-    module.recompile()
-    return positions
+class Traced(NamedTuple):
+    piece: Piece
+    programs: Programs
+    # AOTAutograd's wrapper, which looks after mutated inputs, aliased outputs and subclasses.
+    function: Callable[..., Any]
 
 
-@contextmanager
-def _mkldnn_enabled(enabled: bool) -> Iterator[None]:
-    before = torch._C._get_mkldnn_enabled()
-    torch._C._set_mkldnn_enabled(enabled)
-    try:
-        yield
-    finally:
-        torch._C._set_mkldnn_enabled(before)
-
-
-def compile_step(
-    module: GraphModule,
-    args: Sequence[object],
-    cut: Callable[[Joint], list[GraphModule]],
-    compiler: Compiler = boxed_nop,
-) -> Callable[..., Any]:
-    """Traces for exactly these shapes, and runs the halves that `cut` makes of the joint graph."""
-    mkldnn = torch._C._get_mkldnn_enabled()
+def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -> Traced:
+    """Raises UnplannableError."""
+    pieces: list[Piece] = []
+    mkldnn = torch.backends.mkldnn.enabled
 
     def partition(graph: GraphModule, _: object, *, num_fwd_outputs: int | None, **__: object) -> list[GraphModule]:
-        with _mkldnn_enabled(mkldnn):
-            return cut(Joint(graph, num_fwd_outputs))
+        if inductor:
+            fusion.fuse(graph, num_fwd_outputs)
+        pieces.append(Piece(Joint(graph, num_fwd_outputs)))
+        joint = pieces[0].joint
+        return [_outline(joint.primals, joint.outputs), _outline(joint.tangents, joint.gradients)]
 
-    def infer(gm: GraphModule, example_inputs: Any) -> Any:
-        return compiler(partition(gm, None, num_fwd_outputs=None)[0], example_inputs)
+    def infer(graph: GraphModule, _: object) -> Any:
+        partition(graph, None, num_fwd_outputs=None)
+        return boxed(activation.forward)
 
     has_lstm = any(getattr(node.target, "__name__", "") == "lstm" for node in module.graph.nodes)
-    with (
-        # Eager scripts call backward outside autocast, and may retain the graph, which donation forbids.
-        torch._functorch.config.patch(backward_pass_autocast="off", donated_buffer=False),
-        # oneDNN's LSTM saves a workspace whose size tracing cannot know. Without it, each time step is traced.
-        _mkldnn_enabled(mkldnn and not has_lstm),
-    ):
+    # oneDNN's LSTM saves a workspace whose size tracing cannot know. Without it, each time step is traced.
+    with mkldnn_enabled(mkldnn and not has_lstm), inductor_settings() if inductor else nullcontext():
         try:
-            return aot_module_simplified(
+            function = trace_joint(
                 module,
                 args,
-                fw_compiler=compiler,
+                fw_compiler=lambda *_: boxed(activation.forward),
+                bw_compiler=lambda *_: boxed(activation.backward),
                 inference_compiler=infer,
                 partition_fn=partition,
-                keep_inference_input_mutations=True,
+                decompositions=fusion.decompositions() if inductor else None,
             )
         except (DataDependentOutputException, DynamicOutputShapeException) as error:
-            raise UnplannableError(
-                f"Remat cannot hold a budget for this step: {error.func} makes a size or a number that "
-                "depends on the data, so memory is not known before the step runs. Use a mask of fixed "
-                "shape, or move that code out of the compiled function."
-            ) from error
+            raise depends_on_data(str(error.func)) from error
+    return Traced(pieces[0], Programs(pieces[0]), function)
+
+
+def _outline(inputs: Sequence[Node], outputs: Sequence[object]) -> GraphModule:
+    """A half for AOTAutograd to inspect. It saves nothing, as what is saved differs from call to call."""
+    graph = Graph()
+    for node in inputs:
+        graph.node_copy(node)
+    stand_in = graph.call_function(torch.empty, ((),))
+    graph.output(tuple(None if output is None else stand_in for output in outputs))
+    return GraphModule({}, graph)

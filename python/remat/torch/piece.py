@@ -1,0 +1,194 @@
+"""One of Dynamo's graphs, with all that is known of it before its shapes are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from torch import SymFloat, Tensor
+from torch.fx import Node
+from torch.fx.node import map_aggregate, map_arg
+
+from ..errors import UnplannableError
+from .internals import OpOverload, PlainAOTInput
+from .joint import Joint, Result, results_of, sources_of
+from .kernel import Kernel, Operand, has_effects, is_random
+from .tensors import Layout, line_of, scope_of, tensors_in
+
+# A task is an operator, or the position of a gradient to hand to the autograd engine.
+Task = Node | int
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Of one operator."""
+
+    kernel: int
+    scope: str
+    reads: tuple[Result, ...]
+    primals: tuple[Node, ...]
+    results: tuple[Result, ...]
+    random: bool
+    repeatable: bool
+
+
+class Piece:
+    def __init__(self, joint: Joint) -> None:
+        """Raises UnplannableError."""
+        self.joint = joint
+        shapes = joint.shapes
+        for node in joint.forward + joint.backward:
+            if not all(shapes.knows(size) for tensor in results_of(node).values() for size in tensor.shape):
+                raise depends_on_data(f"{node.target} at {line_of(node)}")
+        # Like operators share a kernel. With each goes the input, if any, behind each of its operands' storages.
+        self.kernels: list[tuple[Kernel, dict[int, Node]]] = []
+        self._signatures: dict[str, int] = {}
+        self.facts = {node: self._facts(node) for node in joint.forward + joint.backward}
+        boundary = [*joint.tangents, *joint.updated, *(joint.gradients[p] for p in joint.differentiated)]
+        self.returned = joint.storage(joint.outputs)
+        self.layouts: dict[Node | Result, Layout] = {node: shapes.layout(joint.value(node)) for node in boundary}
+        self.layouts |= {result: shapes.layout(results_of(result.node)[result]) for result in self.returned}
+        self.formulas = {n: shapes.formula(joint.value(n)) for n in joint.module.graph.nodes if joint.is_formula(n)}
+        attributes = joint.module.graph.find_nodes(op="get_attr")
+        self.constants = [tensor for node in attributes for _, tensor in tensors_in(joint.value(node))]
+
+        ordered = [node for node in joint.forward if self.facts[node].random or not self.facts[node].repeatable]
+        ends = joint.storage([*joint.outputs, *sources_of(joint.forward_updates)])
+        needed = self._ancestors([*ordered, *(result.node for result in ends)])
+        # A lean forward pass saves only the anchors: what the backward pass needs and cannot compute again.
+        self.lean_forward = tuple(node for node in joint.forward if node in needed)
+        wanted = [*joint.gradients, *sources_of(joint.backward + joint.backward_updates)]
+        repeated = self._ancestors((result.node for result in joint.storage(wanted)), past_once=False)
+        self.repeated = tuple(node for node in joint.forward if node in repeated)
+        wanted += sources_of(self.repeated)
+        self.anchor_primals = joint.primals_shown(wanted)
+        self.anchors = tuple(r for r in joint.storage(wanted) if r.node not in repeated and r.node not in joint.late)
+
+        self.gradient_users = self._gradient_users()
+        self.backward_tasks = self._backward_tasks()
+        self.gated = self._can_be_gated()
+        self.handovers = [task for task in self.backward_tasks if isinstance(task, int)]
+        self.ends_with_effects = bool(joint.backward_updates) or not all(self.facts[n].repeatable for n in joint.backward)
+        self.tangent_slots = self._tangent_slots()
+        self.gradient_sources = self._gradient_sources()
+        # By each gradient's position, which of Dynamo's arguments it belongs to.
+        self.arguments = {position: _argument_of(primal) for position, primal in joint.differentiated.items()}
+        plain = (primal for primal in joint.primals if isinstance(primal.meta["desc"], PlainAOTInput))
+        self.primal_arguments = {primal: _argument_of(primal) for primal in plain}
+
+    def _facts(self, node: Node) -> Facts:
+        joint = self.joint
+        storages: dict[object, int] = {}
+        primals: dict[int, Node] = {}
+
+        def operand(source: Node) -> Any:
+            shown = joint.primals_shown([source])
+            storage = storages.setdefault((joint.storage([source]), shown) if source.op != "get_attr" else source, len(storages))
+            # Part of an input with indices may be no valid index where the whole is.
+            if shown and (shown[0] is source or getattr(joint.value(source), "is_floating_point", bool)()):
+                primals[storage] = shown[0]
+            return map_aggregate(joint.value(source), lambda value: self._described(value, storage))
+
+        args: Any = map_arg(node.args, operand)
+        kwargs: Any = map_arg(node.kwargs, operand)
+        results = results_of(node)
+        kernel = Kernel(node.target, args, kwargs, [joint.shapes.layout(tensor) for tensor in results.values()])
+        position = self._signatures.setdefault(kernel.signature(), len(self.kernels))
+        if position == len(self.kernels):
+            self.kernels.append((kernel, primals))
+        inputs = node.all_input_nodes
+        return Facts(
+            kernel=position,
+            scope=scope_of(node),
+            reads=joint.storage(inputs),
+            primals=joint.primals_shown(inputs),
+            results=tuple(results),
+            random=is_random(node),
+            repeatable=is_repeatable(node),
+        )
+
+    def _described(self, value: object, storage: int) -> Any:
+        shapes = self.joint.shapes
+        if isinstance(value, Tensor):
+            if not all(map(shapes.knows, (*value.shape, *value.stride()))):
+                raise depends_on_data(f"a view of shape {list(value.shape)}")
+            return Operand(shapes.layout(value), storage)
+        # Any number will do for measuring, if it does not decide a size.
+        return shapes.formula(value) if shapes.knows(value) else 0.5 if isinstance(value, SymFloat) else 1
+
+    def _ancestors(self, nodes: Iterable[Node], past_once: bool = True) -> set[Node]:
+        found: set[Node] = set()
+        waiting = list(nodes)
+        while waiting:
+            node = waiting.pop()
+            if node in self.facts and node not in found and (past_once or self.facts[node].repeatable):
+                found.add(node)
+                waiting += (result.node for result in self.facts[node].reads)
+        return found
+
+    def _gradient_users(self) -> dict[int, set[Node]]:
+        """What must be over before each gradient leaves, as a hook may then change it or its parameter."""
+        joint = self.joint
+        readers: dict[Result | Node, set[Node]] = {}
+        for node, facts in self.facts.items():
+            for read in (*facts.reads, *facts.primals, *facts.results):
+                readers.setdefault(read, set()).add(node)
+        return {
+            position: set[Node]().union(*(readers.get(k, ()) for k in (primal, *joint.storage([joint.gradients[position]]))))
+            for position, primal in joint.differentiated.items()
+        }
+
+    def _backward_tasks(self) -> tuple[Task, ...]:
+        """Eager's order, in which each gradient leaves as soon as it can."""
+        places = {node: place for place, node in enumerate(self.joint.backward)}
+        due = {p: max((places.get(node, -1) for node in users), default=-1) for p, users in self.gradient_users.items()}
+        placed: list[tuple[float, Task]] = [(place, node) for node, place in places.items()]
+        placed += [(place + 0.5, position) for position, place in due.items()]
+        return tuple(task for _, task in sorted(placed, key=lambda pair: pair[0]))
+
+    def _can_be_gated(self) -> bool:
+        """A gate gives the graph an alias of an input, which must be neither written to nor returned."""
+        joint = self.joint
+        inputs = set(joint.differentiated.values())
+        plain = all(isinstance(primal.meta["desc"], PlainAOTInput) for primal in inputs)
+        exposed = joint.updated.union(joint.primals_shown(joint.outputs), sources_of(joint.backward_updates))
+        # Each device has its own thread in the autograd engine.
+        return plain and exposed.isdisjoint(inputs) and len({joint.value(primal).device for primal in inputs}) == 1
+
+    def _tangent_slots(self) -> dict[Node, int]:
+        """Which of the autograd node's inputs each tangent is, where that is plain."""
+        outputs = self.joint.module.graph.output_node().meta.get("desc", [])
+        described = {tangent: getattr(tangent.meta["desc"], "output", None) for tangent in self.joint.tangents}
+        return {tangent: outputs.index(output) for tangent, output in described.items() if output in outputs}
+
+    def _gradient_sources(self) -> dict[int, frozenset[int]]:
+        """For each gradient, the slots of the tangents that flow into it."""
+        sources: dict[Node, frozenset[int]] = {}
+        for node in self.joint.module.graph.nodes:
+            own = [self.tangent_slots.get(node, -1)] if node.op == "placeholder" and node in self.joint.tangents else []
+            sources[node] = frozenset(own).union(*(sources[source] for source in node.all_input_nodes))
+        return {position: sources[self.joint.gradients[position]] for position in self.joint.differentiated}
+
+
+def _argument_of(primal: Node) -> int:
+    """An input may be a part of a subclass, or the base that AOTAutograd has made for arguments that overlap."""
+    described = primal.meta["desc"]
+    while not isinstance(described, PlainAOTInput):
+        described = getattr(described, "base", None) or described.base_of
+    return described.idx
+
+
+def is_repeatable(node: Node) -> bool:
+    """Only PyTorch's own operators declare reliably whether they draw random numbers or keep state."""
+    if not isinstance(node.target, OpOverload):
+        return bool(getattr(node.target, "repeatable", False))
+    return node.target.namespace in ("aten", "prims") and not has_effects(node)
+
+
+def depends_on_data(cause: str) -> UnplannableError:
+    return UnplannableError(
+        f"Remat cannot hold a budget for this step: {cause} makes a size that depends on the data, so memory is "
+        "not known before the step runs. Use a mask of fixed shape, or let Dynamo break the graph there: "
+        "leave out fullgraph=True and capture_dynamic_output_shape_ops."
+    )

@@ -1,0 +1,95 @@
+"""The memory that a step has from its start to its end."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .device import Device
+from .distributed import Ranks
+from .internals import base_of, plain_parts, storage_key
+from .optimizer import OptimizerMemory
+
+
+class Residents:
+    """The models, inputs and gradients that a call can reach, whether or not it reads them."""
+
+    def __init__(self, reached: Sequence[object], reserve: int = 0, optimizer: OptimizerMemory | None = None) -> None:
+        self._reached, self._reserve, self._optimizer = list(reached), reserve, optimizer
+        self._models = [found for found in reached if isinstance(found, nn.Module)]
+        modules = {id(module): module for model in self._models for module in model.modules()}.values()
+        tensors = [found for found in reached if isinstance(found, Tensor)]
+        tensors += (t for module in modules for t in (*module.parameters(False), *module.buffers(False)))
+        tensors += optimizer.parameters if optimizer else ()
+        self._ranks = Ranks(modules)
+        tensors = self._ranks.as_sharded(tensors)
+        self.device = Device.among([*(t.device for t in tensors), *(d for d in reached if isinstance(d, torch.device))])
+        self._sizes: dict[int, int] = {}
+        self._parameters = set(map(id, tensors))
+        self.bytes = reserve + self.device.workspace_bytes() + self._ranks.resident_bytes(self.device)
+        self.closing_bytes = self._ranks.closing_bytes(self.device)
+        # How many exist.
+        self.gradients = 0
+        self._add(tensors)
+        # What exists now, as opposed to the room that is left for what will.
+        self.present_bytes = sum(self._sizes.values())
+        self.optimizer_scratch = 0
+        if optimizer:
+            state, self.optimizer_scratch = optimizer.needs(self.device)
+            self.bytes += state
+            self.present_bytes += optimizer.present_bytes(self.device)
+
+    def _add(self, tensors: Iterable[Tensor]) -> None:
+        """Shared storage counts once. A batch that is a slice of a whole data set counts as the batch."""
+        distinct = list({id(tensor): tensor for tensor in tensors}.values())
+        gradients = [t.grad for t in distinct if t.is_leaf and t.grad is not None and not self._ranks.counts_gradient(t)]
+        self.gradients += len(gradients)
+        by_storage: dict[int, list[Tensor]] = {}
+        for tensor in distinct + gradients:
+            for part in plain_parts(tensor):
+                by_storage.setdefault(storage_key(part), []).append(part)
+        for key, (first, *others) in by_storage.items():
+            if key not in self._sizes:
+                self._sizes[key] = self.device.counted(_shown_bytes(first, others), first.device)
+                self.bytes += self._sizes[key]
+
+    def include(self, tensor: Tensor) -> None:
+        """Counts a tensor that the step reads and did not make."""
+        if storage_key(plain_parts(tensor)[0]) not in self._sizes and not self._is_gathered(tensor):
+            self._reached.append(tensor)
+            self._add([tensor])
+
+    def as_now(self) -> Residents:
+        return Residents(self._reached, self._reserve, self._optimizer)
+
+    def _is_gathered(self, tensor: Tensor) -> bool:
+        whole = base_of(tensor)
+        return self._ranks.shards and isinstance(whole, nn.Parameter) and id(whole) not in self._parameters
+
+    def bytes_of(self, key: int) -> int:
+        return self._sizes.get(key, 0)
+
+    def absorbs_gradient(self, leaf: Tensor) -> bool:
+        """Whether a new gradient goes into memory that is counted already."""
+        return leaf.grad is not None or self._ranks.counts_gradient(leaf) or self._is_gathered(leaf)
+
+    def gradient_bytes(self, leaf: Tensor) -> int:
+        return sum(self.device.counted(part.nbytes, part.device) for part in plain_parts(leaf))
+
+    def name_of(self, key: object) -> str:
+        """The path of the parameter with this storage."""
+        return self._names.get(key, "")
+
+    @functools.cached_property
+    def _names(self) -> dict[object, str]:
+        return {storage_key(tensor): name for model in self._models for name, tensor in model.named_parameters()}
+
+
+def _shown_bytes(first: Tensor, others: Sequence[Tensor]) -> int:
+    if first.layout == torch.sparse_coo:
+        return first.coalesce().values().nbytes + first.coalesce().indices().nbytes
+    shown = sum(tensor.numel() * tensor.element_size() for tensor in (first, *others))
+    return min(shown, first.untyped_storage().nbytes()) if first.layout == torch.strided else shown

@@ -1,0 +1,91 @@
+"""The numbers of a graph that serves many shapes, worked out from one call's arguments."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.fx import Node
+
+from .internals import PythonPrinter, expressions_of
+from .tensors import Layout
+
+SYMBOLIC = torch.SymInt | torch.SymBool | torch.SymFloat
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Stands for the value at this position in a call's `Numbers`."""
+
+    position: int
+
+
+class Numbers(tuple[int, ...]):
+    def resolve(self, value: Any) -> Any:
+        return self[value.position] if isinstance(value, Formula) else value
+
+
+class Shapes:
+    def __init__(self, inputs: Sequence[Node]) -> None:
+        self._formulas: dict[Any, Formula] = {}
+        self._extents: set[int] = set()
+        self._evaluate: Any = None
+        # For each symbol, Python that reads it from the list of inputs.
+        self._sources: dict[Any, str] = {}
+        for position, node in enumerate(inputs):
+            value, name = node.meta.get("val"), f"inputs[{position}]"
+            if isinstance(value, Tensor) and value.layout == torch.strided:
+                for axis in range(value.dim()):
+                    self._note(value.size(axis), f"{name}.size({axis})")
+                    self._note(value.stride(axis), f"{name}.stride({axis})")
+                self._note(value.storage_offset(), f"{name}.storage_offset()")
+            else:
+                self._note(value, name)
+
+    def _note(self, value: object, source: str) -> None:
+        if isinstance(value, torch.SymInt):
+            self._sources |= {expression: source for expression in expressions_of(value) if expression.is_Symbol}
+
+    def knows(self, value: object) -> bool:
+        """Whether a number follows from the inputs' shapes and whole numbers, without running anything."""
+        return not isinstance(value, SYMBOLIC) or expressions_of(value)[1].free_symbols <= self._sources.keys()
+
+    def formula(self, value: Any) -> Any:
+        """Of a value that it `knows`. What is not symbolic stands for itself."""
+        if not isinstance(value, SYMBOLIC):
+            return value
+        expression = expressions_of(value)[1]
+        if expression.is_Integer:
+            return int(expression)
+        if expression not in self._formulas:
+            self._formulas[expression], self._evaluate = Formula(len(self._formulas)), None
+        return self._formulas[expression]
+
+    def layout(self, tensor: Tensor) -> Layout:
+        def extent(value: object) -> object:
+            formula = self.formula(value)
+            if isinstance(formula, Formula):
+                self._extents.add(formula.position)
+            return formula
+
+        return Layout.of(tensor).with_numbers(extent)
+
+    @property
+    def vary(self) -> bool:
+        return bool(self._extents)
+
+    def numbers(self, inputs: Sequence[object]) -> Numbers:
+        if self._evaluate is None:
+            symbols = ", ".join(map(str, self._sources))
+            values = ", ".join(map(PythonPrinter().doprint, self._formulas))
+            text = f"lambda inputs: (lambda {symbols}: [{values}])({', '.join(self._sources.values())})"
+            self._evaluate = eval(text, {"math": math, "torch": torch})
+        return Numbers(self._evaluate(inputs))
+
+    def extents(self, numbers: Numbers) -> tuple[int, ...]:
+        """The numbers that tensors' sizes depend on."""
+        return tuple(numbers[position] for position in sorted(self._extents))

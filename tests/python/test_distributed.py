@@ -1,0 +1,133 @@
+"""Two ranks over loopback. Each runs this file, compares its compiled model with an eager one, and reports."""
+
+import copy
+import json
+import os
+import subprocess
+import sys
+from contextlib import nullcontext
+
+import pytest
+import torch
+from profiling import real_peak
+from torch import distributed, nn
+from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
+from torch.nn.parallel import DistributedDataParallel
+from training import TOLERANCE, Around, compiled, squared, stack
+
+import remat
+
+
+def forward(layers, x):
+    for layer in layers:
+        x = x + layer(x)
+    return squared(x)
+
+
+def sharded(model, **options):
+    mesh = distributed.init_device_mesh("cpu", (2,))
+    for layer in model.layers[1:]:
+        fully_shard(layer, mesh=mesh, **options)
+    return fully_shard(model, mesh=mesh, **options)
+
+
+def ddp_inside(model, compile):
+    step = compile(DistributedDataParallel(model, bucket_cap_mb=0.2))
+    return step, step
+
+
+def ddp_outside(model, compile):
+    step = compile(model)
+    return DistributedDataParallel(step, bucket_cap_mb=0.2), step
+
+
+def ddp_with_views(model, compile):
+    step = compile(model)
+    return DistributedDataParallel(step, gradient_as_bucket_view=True), step
+
+
+def fsdp(model, compile):
+    step = compile(sharded(model))
+    return step, step
+
+
+def fsdp_mixed_and_gathered(model, compile):
+    policy = MixedPrecisionPolicy(torch.bfloat16, torch.float32)
+    step = compile(sharded(model, mp_policy=policy, reshard_after_forward=False))
+    return step, step
+
+
+WRAPPERS = {w.__name__: w for w in (ddp_inside, ddp_outside, ddp_with_views, fsdp, fsdp_mixed_and_gathered)}
+
+
+def local(tensor):
+    return tensor.to_local() if hasattr(tensor, "to_local") else tensor
+
+
+def trained(model, wrap, compile, batches):
+    """The weights after three updates, the last from two batches; the highest peak; and what was compiled."""
+    model = copy.deepcopy(model)
+    wrapped, step = wrap(model, compile)
+    optimizer = torch.optim.SGD(model.parameters(), 0.1)
+    is_ddp = isinstance(getattr(wrapped, "_orig_mod", wrapped), DistributedDataParallel)
+    buckets = sum(parameter.nbytes for parameter in model.parameters()) if is_ddp else 0
+    torch.manual_seed(distributed.get_rank())
+    peaks = []
+    for index, x in enumerate(batches):
+        gradients = [parameter.grad for parameter in model.parameters() if parameter.grad is not None]
+        existing = [x, *map(local, [*model.parameters(), *gradients])]
+        # DDP makes its buckets anew in the second step, and gradients may be views of them.
+        unseen = 0 if index == 1 or (gradients and wrap is ddp_with_views) else buckets
+        del gradients
+        with wrapped.no_sync() if is_ddp and index == 2 else nullcontext():
+            peaks.append(unseen + real_peak(lambda x=x: wrapped(x).backward(), nn.Identity(), existing))
+        if index != 2:
+            optimizer.step()
+            optimizer.zero_grad()
+    return [local(parameter).detach() for parameter in model.parameters()], max(peaks), step
+
+
+def compare(wrap):
+    torch.manual_seed(0)
+    model = Around(forward, nn.ModuleList(stack(2, 128) for _ in range(4)))
+    torch.manual_seed(distributed.get_rank())
+    batches = [torch.randn(384, 128) for _ in range(4)]
+    expected, eager_peak, _ = trained(model, wrap, lambda model: model, batches)
+    with pytest.raises(remat.NoPlanError) as raised:
+        wrap(copy.deepcopy(model), lambda model: compiled(model, 1))[0](batches[0])
+    budget = raised.value.least_budget
+    weights, peak, step = trained(model, wrap, lambda model: compiled(model, budget), batches)
+    closeness = {"rtol": 1e-2, "atol": 1e-4} if wrap is fsdp_mixed_and_gathered else {}
+    torch.testing.assert_close(weights, expected, **closeness)
+    assert peak <= TOLERANCE * budget < eager_peak, (wrap, peak, budget, eager_peak)
+    return remat.torch.plan_of(step).text("json")
+
+
+@pytest.mark.parametrize("names", [["ddp_inside", "ddp_outside", "ddp_with_views"], ["fsdp", "fsdp_mixed_and_gathered"]])
+def test_ranks_get_eagers_weights_within_the_budget_from_one_plan(names, tmp_path):
+    def start(rank):
+        # Each rank has a cache of its own, as on another machine.
+        variables = {"REMAT_CACHE": str(tmp_path / f"cache-{rank}"), "PYTHONPATH": os.pathsep.join(sys.path)}
+        variables["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+        command = [sys.executable, __file__, str(rank), str(tmp_path), *names]
+        return subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.PIPE, text=True)
+
+    ranks = [start(rank) for rank in range(2)]
+    try:
+        errors = [rank.communicate(timeout=600)[1] for rank in ranks]
+    finally:
+        for rank in ranks:
+            rank.kill()
+    assert [rank.returncode for rank in ranks] == [0, 0], "\n".join(errors)
+    first, second = (json.loads((tmp_path / f"plans-{rank}.json").read_text()) for rank in range(2))
+    assert list(first) == names
+    assert first == second
+
+
+if __name__ == "__main__":
+    rank, folder, *names = sys.argv[1:]
+    distributed.init_process_group("gloo", f"file://{folder}/store", rank=int(rank), world_size=2)
+    plans = {name: compare(WRAPPERS[name]) for name in names}
+    with open(f"{folder}/plans-{rank}.json", "w") as report:
+        json.dump(plans, report)
+    distributed.destroy_process_group()

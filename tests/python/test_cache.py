@@ -16,7 +16,7 @@ def plan_once(budget="55%"):
 
 def test_costs_and_plans_are_reused_for_the_same_settings(monkeypatch):
     first = plan_once()
-    monkeypatch.setattr(measure, "_cost", lambda *_: pytest.fail("measured again"))
+    monkeypatch.setattr(measure, "measure", lambda *_: pytest.fail("measured again"))
     assert plan_once("70%").budget > first.budget
     monkeypatch.setattr(planning, "solve", lambda *_, **__: pytest.fail("planned again"))
     again = plan_once()

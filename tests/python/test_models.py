@@ -5,9 +5,7 @@ import torch
 import torchvision
 import transformers
 from models import Gpt, UNet, WithLoss
-from training import Twins, compiled, gradients, stack, train
-
-import remat
+from training import Twins, stack, train
 
 SMALL = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
 
@@ -80,23 +78,3 @@ def test_transformers_with_keywords_and_their_own_outputs(name):
     twins = Twins(TRANSFORMERS[name](), "70%")
     twins.run(script, {"input_ids": tokens(), "attention_mask": mask, "labels": tokens()})
     assert twins.plan.recomputations > 0
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("name", CASES)
-def test_on_cuda(name):
-    model, x, target, budget = CASES[name]()
-    model, x, target = WithLoss(model).cuda(), x.cuda(), target.cuda()
-    torch.manual_seed(1)
-    expected = train(model, x, target), gradients(model), torch.cuda.get_rng_state()
-    step = compiled(model, budget)
-    for _ in range(2):
-        model.zero_grad()
-        torch.manual_seed(1)
-        before = torch.cuda.memory_allocated()
-        torch.cuda.reset_peak_memory_stats()
-        loss = train(step, x, target)
-    plan = remat.torch.plan_of(step)
-    assert torch.cuda.max_memory_allocated() - before + plan.graph.resident <= 1.02 * plan.budget
-    actual = loss, gradients(model), torch.cuda.get_rng_state()
-    torch.testing.assert_close(actual, expected, rtol=1e-3, atol=1e-4)

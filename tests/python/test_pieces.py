@@ -172,6 +172,15 @@ def test_a_call_that_runs_wholly_eagerly_is_counted_too():
     assert twins.peak > 0.9 * twins.plan.peak
 
 
+def test_the_budget_holds_past_dynamos_limit_on_compiling():
+    twins = Twins(Around(lambda layers, x, name: layers(x) if name else x.sin(), stack(2)), "1.5MiB")
+    with torch._dynamo.config.patch(accumulated_recompile_limit=1):
+        for name in "abc":
+            twins.run(train, batch(), name)
+        with pytest.raises(remat.NoPlanError, match="runs eagerly"):
+            twins.step(batch(2048), "d")
+
+
 def test_a_retained_graph_gives_the_right_gradients_and_says_that_the_budget_is_off():
     def script(forward, x):
         loss = forward(x)

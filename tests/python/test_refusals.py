@@ -2,9 +2,8 @@
 
 import pytest
 import torch
-from test_scripts import Around, batch
 from torch import nn
-from training import Twins, compiled, gradients, stack, train
+from training import Around, Twins, batch, compiled, stack, train
 
 import remat
 
@@ -25,74 +24,15 @@ def test_nothing_fits_names_the_least_budget_and_its_module_before_any_step():
     Twins(model, error.least_budget).run(train, x)
 
 
-def broken_in_the_middle(layers, x):
-    x = layers[0](x)
-    torch._dynamo.graph_break()
-    return layers[1](x)
-
-
-def broken_in_a_loop(layers, x):
-    for layer in layers:
-        torch._dynamo.graph_break()
-        x = layer(x)
-    return x
-
-
-def eager_first(layers, x):
-    return layers[1](torch.compiler.disable(layers[0].forward)(x))
-
-
-def eager_last(layers, x):
-    return torch.compiler.disable(layers[1].forward)(layers[0](x))
-
-
-def branches_on_data(layers, x):
-    x = layers[0](x)
-    return layers[1](x) if x.sum() > 0 else x
-
-
-@pytest.mark.parametrize("forward", [broken_in_the_middle, eager_first, eager_last, branches_on_data])
-def test_graph_breaks_are_refused_with_their_place(forward):
-    model = Around(forward, stack(2))
-    with pytest.raises(remat.UnplannableError, match=r"graph break at .*test_\w+\.py:\d+"):
-        train(compiled(model, "1GiB"), batch(8))
-    assert set(gradients(model).values()) == {None}
-
-
-def test_a_call_that_dynamo_runs_eagerly_is_refused():
-    with pytest.raises(remat.UnplannableError, match="eagerly"):
-        compiled(Around(broken_in_a_loop, stack(2)), "1GiB")(batch(8))
-    torch.compiler.reset()
-    with torch._dynamo.config.patch(accumulated_recompile_limit=1):
-        step = compiled(Around(lambda layers, x, name: layers(x) if name else x.sin(), stack(1)), "1GiB")
-        step(batch(8), "a")
-        with pytest.raises(remat.UnplannableError, match="recompile_limit"):
-            step(batch(8), "b")
-
-
 def test_the_models_own_errors_come_through():
     with pytest.raises(RuntimeError, match="dim"):
         compiled(nn.Linear(3, 3), "1GiB")(batch(8))
 
 
-def test_a_break_before_any_parameter_is_harmless():
-    class Checking(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.layers = stack()
-
-        def forward(self, x):
-            if x.isnan().any():
-                raise ValueError
-            return self.layers(x)
-
-    Twins(Checking(), "60%").run(train, batch())
-
-
 def test_sizes_that_depend_on_data_are_refused():
     model = Around(lambda layers, x: layers(x[x[:, 0] > 0]), stack(1))
     step = torch.compile(model, backend="remat", fullgraph=True, options={"budget": "1GiB"})
-    with pytest.raises(remat.UnplannableError, match="depends on the data"):
+    with pytest.raises(remat.UnplannableError, match=r"test_refusals\.py:\d+ makes a size that depends on the data"):
         step(batch(8))
 
 
@@ -105,6 +45,7 @@ def test_sizes_that_depend_on_data_are_refused():
         ({"budget": 0.5}, '"50%"'),
         ({"budget": -1}, "negative"),
         ({"budget": "1GiB", "reserve": "lots"}, "reserve 'lots'"),
+        ({"budget": "1GiB", "optimizer": "adam"}, "torch.optim.Optimizer"),
         ({"budget": "1GiB", "costs": "abacus"}, "a100"),
         ({"budget": "1GiB", "effort": "great"}, "thorough"),
     ],

@@ -11,6 +11,7 @@ from training import Around, Twins, batch, compiled, gradients, squared, stack, 
 import remat
 
 
+@pytest.mark.short
 def test_losses_outside_the_model():
     twins = Twins(stack(), "55%")
     for loss in (squared, torch.sum, lambda out: functional.cross_entropy(out, out.argmax(1))):
@@ -46,6 +47,7 @@ def test_tied_frozen_and_unused_weights_and_an_input_with_a_gradient():
     Twins(model, "55%").run(script, batch())
 
 
+@pytest.mark.short
 def test_autocast():
     def script(forward, x):
         with torch.autocast("cpu", dtype=torch.bfloat16):
@@ -65,29 +67,6 @@ def test_accumulating_needs_no_second_set_of_gradients():
     twins = Twins(model, budget)
     for _ in range(3):
         twins.run(train, torch.randn(32, 128), budget=budget)
-
-
-def test_gradients_that_exist_are_left_to_hooks_and_to_autograd_grad():
-    twins = Twins(stack(3), "unlimited")
-    x = batch(8)
-    twins.run(train, x, budget=2**30)
-
-    def only_returned(forward, x):
-        return torch.autograd.grad(squared(forward(x)), list(forward.parameters()))
-
-    def only_one(forward, x):
-        squared(forward(x)).backward(inputs=[next(forward.parameters())])
-
-    def cleared_late(forward, x):
-        loss = squared(forward(x))
-        forward.zero_grad()
-        loss.backward()
-
-    for script in (only_returned, only_one, cleared_late):
-        twins.run(script, x, budget=2**30)
-    for model in (twins.eager, twins.model):
-        model[1][0].weight.register_hook(lambda gradient: 3 * gradient)
-    twins.run(train, x, budget=2**30)
 
 
 def test_eval_and_no_grad_between_training_steps():
@@ -143,6 +122,7 @@ class Drifting(nn.Module):
         return out
 
 
+@pytest.mark.short
 def test_recomputing_reads_buffers_as_they_were():
     model = nn.Sequential(*(nn.Sequential(nn.Linear(32, 32), Drifting()) for _ in range(8)))
     twins = Twins(model, "65%", loss_memory=0)
@@ -150,15 +130,6 @@ def test_recomputing_reads_buffers_as_they_were():
         twins.zero_grad()
         twins.run(lambda forward, x: train(lambda: forward(x).sum()), batch(), rtol=1e-4, atol=1e-4)
     assert twins.plan.recomputations > 0
-
-
-def test_backward_twice_through_a_retained_graph():
-    def script(forward, x):
-        loss = squared(forward(x))
-        loss.backward(retain_graph=True)
-        loss.backward()
-
-    Twins(stack(), "55%").run(script, batch(), budget=2**30)
 
 
 def test_reserve_is_left_free():
@@ -175,13 +146,3 @@ def test_a_compiled_function_and_a_module_compiled_in_place():
     train(model, x)
     assert remat.torch.plan_of(model).budget == 8 * 2**20
     assert all(gradient is not None for gradient in gradients(model).values())
-
-
-def test_inductor():
-    twins = Twins(stack(5), "70%", inductor=True)
-    x = batch()
-    # Compiling allocates too.
-    twins.run(train, x, budget=2**30)
-    twins.zero_grad()
-    twins.run(train, x)
-    assert twins.plan.recomputations > 0

@@ -76,8 +76,11 @@ class Twins:
         model.zero_grad()
         return real_peak(lambda: script(model, *inputs), model, tensors_among(inputs))
 
-    def run(self, script, *inputs, budget=None, **closeness):
-        """Checks the result, gradients, buffers, generator and real peak of `script(forward, *inputs)`."""
+    def run(self, script, *inputs, budget=None, beside=0, **closeness):
+        """Checks the result, gradients, buffers, generator and real peak of `script(forward, *inputs)`.
+
+        `beside` is what the script itself allocates.
+        """
         start = torch.get_rng_state()
         expected = script(self.eager, *inputs)
         end = torch.get_rng_state()
@@ -89,7 +92,7 @@ class Twins:
         torch.testing.assert_close(results[0], expected, **closeness)
         torch.testing.assert_close(gradients(self.model), gradients(self.eager), **closeness)
         torch.testing.assert_close(dict(self.model.named_buffers()), dict(self.eager.named_buffers()), **closeness)
-        assert self.peak <= TOLERANCE * (budget or self.plan.budget)
+        assert self.peak <= TOLERANCE * (budget or self.plan.budget) + beside
 
 
 def tensors_among(inputs):

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.fx import GraphModule
 
-from ..errors import InputError, RematError, UnplannableError
+from ..errors import InputError, RematError
 from ..plan import Plan
 from . import internals
 from .call import Call, History
@@ -35,12 +35,12 @@ def backend(module: GraphModule, args: Sequence[object], options: Mapping[str, A
     whole_of = None if ends_at else internals.traced_code().co_name
     try:
         traced = trace(module, args, Options.parse(options).inductor)
-    except UnplannableError as error:
+    except RematError as error:
         # It waits for the call. Here Dynamo would wrap it, or swallow it and run the graph eagerly.
-        message = str(error)
+        refusal = error.with_traceback(None)
 
         def refuse(*_: object) -> None:
-            raise UnplannableError(message)
+            raise refusal
 
         return refuse
 

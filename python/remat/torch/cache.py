@@ -37,6 +37,9 @@ class Recent(Generic[_Key, _Value]):
         if len(self._entries) > self._most:
             self._entries.popitem(last=False)
 
+    def clear(self) -> None:
+        self._entries.clear()
+
     def latest_first(self) -> list[_Value]:
         return list(reversed(self._entries.values()))
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.fx import Node
 
 from ..plan import Plan
 from .activation import Activation
@@ -61,12 +62,8 @@ class History:
         self.pending: weakref.WeakSet[Activation] = weakref.WeakSet()
         # The latest, by whether its step had a backward pass.
         self.plans: dict[bool, Plan] = {}
-        self.forget()
-
-    def forget(self) -> None:
-        # Steps of one graph, by their exact shapes, and steps of several.
-        self.whole: Recent[Hashable, Planned] = Recent(64)
-        self.routes: Recent[Route, Route] = Recent(16)
+        self.routes: Recent[Route, Route] = Recent(32)
+        self.second_passes: Recent[Hashable, Backward] = Recent(8)
 
 
 class Call:
@@ -76,7 +73,8 @@ class Call:
         self._history, self._options = history, history.options
         self._residents = residents = Residents(reached, self._options.reserve, history.optimizer)
         if history.planner.budget.look_around(residents):
-            history.forget()
+            history.routes.clear()
+            history.second_passes.clear()
         settings = residents.device, residents.device.kernel_settings()
         if settings not in history.meters:
             history.meters[settings] = Meter(self._options.costs, residents.device, self._options.progress)
@@ -89,12 +87,10 @@ class Call:
         self._is_whole = False
         self._first_break = ""
 
-        shapes = [tensor.shape for tensor in reached if isinstance(tensor, Tensor)]
-        kind = (settings, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch, *map(len, shapes))
-        self._start = Mark(kind, (residents.bytes, *(size for shape in shapes for size in shape)))
+        kind = settings, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch
+        self._start = Mark(kind, tuple(tensor.numel() for tensor in reached if isinstance(tensor, Tensor)))
         self._afresh = history.patience.has_run_out(self._start)
-        self._follower = Follower([] if self._afresh else history.routes.latest_first())
-        self._follower.advance(self._start)
+        self._follower = Follower([] if self._afresh else history.routes.latest_first(), self._start)
         self._stops = [Stop(self._start)]
 
     def run(self, function: Callable[[], Any]) -> Any:
@@ -140,7 +136,7 @@ class Call:
             if not self._tape.block_of(operand):
                 self._residents.include(operand)
         self._before_writing(operands[operand.storage] for operand in _written(kernel))
-        mark = Mark((target, *(operand.dtype for operand in operands)), kernel.sizes())
+        mark = Mark.of((target, *(operand.dtype for operand in operands)), (self._residents.bytes, *kernel.sizes()), exact=kernel.scratch_jumps)
         stop = self._follow(mark)
         cost = stop.costs if stop else self._around.meter.eager_cost(kernel, dict(enumerate(operands)))
         self._stops.append(Stop(mark, cost))
@@ -176,8 +172,7 @@ class Call:
                 {position: target_of(args[index]) for position, index in piece.arguments.items()},
             )
             made.append(run)
-            program = (self._whole_program if is_whole else self._piece_program)(traced, run, tensors)
-            outputs = activation.run_forward(program, run.numbers, inputs)
+            outputs = activation.run_forward(self._program(traced, run, tensors), run.numbers, inputs)
             if not is_whole:
                 self._record(run, tensors, outputs)
             return outputs
@@ -197,38 +192,37 @@ class Call:
     def _plan_again(self, traced: Traced, run: Run) -> Backward:
         """For another backward pass through a retained graph, which starts from the anchors."""
         around = replace(self._around, residents=self._residents.as_now())
-        key = self._start, around.residents.bytes, run.piece, "again"
-        planned = self._history.whole.get(key) or self._plan_whole(run, {}, around, lean=True)
-        self._history.whole.put(key, planned)
-        return _program(traced.programs, *planned.passes[0]).backward
+        key = self._start, self._stops[-1].mark, around.residents.bytes
+        backward = self._history.second_passes.get(key)
+        if backward is None:
+            backward = traced.programs.of(*self._plan_whole(run, around, lean=True).passes[0]).backward
+            self._history.second_passes.put(key, backward)
+        return backward
 
-    def _mark(self, run: Run) -> Mark:
+    def _program(self, traced: Traced, run: Run, tensors: dict[Node, Tensor]) -> Program:
         absorbing = (isinstance(t, Tensor) and self._residents.absorbs_gradient(t) for t in run.targets.values())
-        return Mark((run.piece, *absorbing), run.piece.joint.shapes.extents(run.numbers))
-
-    def _whole_program(self, traced: Traced, run: Run, tensors: dict[Any, Tensor]) -> Program:
-        history = self._history
-        key = self._start, self._residents.bytes, self._mark(run)
-        planned = None if self._afresh else history.whole.get(key)
-        if planned is None:
-            planned = self._plan_whole(run, tensors, self._around, lean=False)
-            history.whole.put(key, planned)
-        self._note(planned.plan, planned.tailored, planned.training)
-        return _program(traced.programs, *planned.passes[0])
-
-    def _plan_whole(self, run: Run, tensors: dict[Any, Tensor], around: Surroundings, lean: bool) -> Planned:
-        run.costs = around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
-        rehearse = partial(rehearse_piece, run, around)
-        return self._history.planner.plan(rehearse, around.residents, lean=lean, afresh=self._afresh)[0]
-
-    def _piece_program(self, traced: Traced, run: Run, tensors: dict[Any, Tensor]) -> Program:
-        mark = self._mark(run)
+        sizes = self._residents.bytes, *run.piece.joint.shapes.extents(run.numbers)
+        mark = Mark.of((run.piece, *absorbing), sizes, exact=run.piece.scratch_jumps)
         stop = self._follow(mark)
         run.costs = stop.costs if stop else self._around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
         self._stops.append(Stop(mark, run.costs, traced.programs.lean))
-        return stop.program if stop and stop.program else traced.programs.lean
+        if not self._is_whole:
+            return stop.program if stop and stop.program else traced.programs.lean
+        # There is nothing more to see, so the plan comes before anything runs.
+        route = self._follower.route
+        if stop and route:
+            self._take(route)
+            return stop.program or traced.programs.lean
+        planned = self._plan_whole(run, self._around, lean=False)
+        program = traced.programs.of(*planned.passes[0])
+        self._add_route(planned, [program])
+        return program
 
-    def _record(self, run: Run, tensors: dict[Any, Tensor], outputs: Sequence[Any]) -> None:
+    def _plan_whole(self, run: Run, around: Surroundings, lean: bool) -> Planned:
+        rehearse = partial(rehearse_piece, run, around)
+        return self._history.planner.plan(rehearse, around.residents, lean=lean, afresh=self._afresh)[0]
+
+    def _record(self, run: Run, tensors: dict[Node, Tensor], outputs: Sequence[Any]) -> None:
         joint = run.piece.joint
         self._tape.events.append(run)
         for node, output in zip(joint.outputs, outputs, strict=True):
@@ -243,36 +237,32 @@ class Call:
 
     def _conclude(self, outputs: Sequence[Tensor]) -> None:
         """Plans the backward pass of a call of several pieces, unless an earlier plan has covered it."""
-        history = self._history
         parts = [part for output in outputs for part in plain_parts(output)]
         sizes = sum(part.nbytes for part in parts), sum(output.numel() for output in outputs if output.requires_grad)
-        end = Mark("end", (self._residents.bytes, *sizes))
-        if self._follow(end) and (route := self._follower.route):
-            history.routes.get(route)
-            self._note(route.plan, route.tailored and route.stops[0].mark == self._start, route.training)
+        self._stops.append(Stop(Mark("end", (self._residents.bytes, *sizes))))
+        if self._follow(self._stops[-1].mark) and (route := self._follower.route):
+            self._take(route)
             return
-        note = f"Nothing is recomputed across a graph break; the first is at {self._first_break}." if self._first_break else ""
+        note = self._first_break and f"Nothing is recomputed across a graph break; the first is at {self._first_break}."
         rehearse = partial(rehearse_call, self._tape, outputs, self._first_node, self._around)
-        now, later = history.planner.plan(rehearse, self._residents, lean=True, afresh=self._afresh, note=note)
-        programs = []
-        for (held, own), (_, backward), passes in zip(self._activations, now.passes, later.passes, strict=True):
-            programs.append(_program(own, *passes))
-            if (activation := held()) and backward is not None:
-                activation.backward = own.get(activation.piece.lean_forward, backward).backward
+        now, later = self._history.planner.plan(rehearse, self._residents, lean=True, afresh=self._afresh, note=note)
+        for (held, programs), passes in zip(self._activations, now.passes, strict=True):
+            if activation := held():
+                activation.backward = programs.of(*passes).backward
+        pairs = zip(self._activations, later.passes, strict=True)
+        self._add_route(later, [programs.of(*passes) for (_, programs), passes in pairs])
+
+    def _add_route(self, planned: Planned, programs: Iterable[Program]) -> None:
         chosen = iter(programs)
         stops = [stop._replace(program=next(chosen)) if stop.program else stop for stop in self._stops]
-        route = Route([*stops, Stop(end)], later.plan, later.tailored, later.training)
+        self._take(Route(stops, planned.plan, planned.tailored, planned.training, planned.waste))
+
+    def _take(self, route: Route) -> None:
+        history = self._history
         history.routes.put(route, route)
-        self._note(later.plan, later.tailored, later.training)
-
-    def _note(self, plan: Plan, tailored: bool, training: bool) -> None:
-        self._history.plans[training] = plan
-        if not tailored:
-            self._history.patience.spend(self._start, plan)
-
-
-def _program(programs: Programs, forward: tuple[Any, ...], backward: tuple[Any, ...] | None) -> Program:
-    return programs.get(forward, programs.lean_tasks if backward is None else backward)
+        history.plans[route.training] = route.plan
+        if not route.tailored or route.stops[0].mark != self._start:
+            history.patience.spend(self._start, route.waste)
 
 
 def _written(kernel: Any) -> list[Any]:

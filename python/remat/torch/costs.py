@@ -86,8 +86,7 @@ class Meter:
         try:
             if afresh or family not in self._families:
                 cost = self._timed(kernel, signature, real, measure)
-                # Which algorithm a convolution takes, and so its scratch memory, depends on the shapes.
-                fixed = cost.scratch <= _FIXED_SCRATCH and cost.results == guide.results and "conv" not in str(kernel.target)
+                fixed = cost.scratch <= _FIXED_SCRATCH and cost.results == guide.results and not kernel.scratch_jumps
                 self._families[family] = cost.nanoseconds / guide.nanoseconds, cost.scratch if fixed else None
             else:
                 pace, scratch = self._families[family]

@@ -1,10 +1,10 @@
-"""Groups of operators that Inductor compiles together. The plan then treats each as one operator."""
+"""Having Inductor compile each group of operators by itself, so that the plan can treat it as one operator."""
 
 from __future__ import annotations
 
 import hashlib
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -14,19 +14,9 @@ from torch.fx.experimental.symbolic_shapes import free_symbols
 from torch.fx.node import map_arg
 
 from . import internals
+from .grouping import find_groups
 from .joint import Joint, is_view
-from .kernel import is_random
-from .piece import is_repeatable
-from .shapes import SYMBOLIC
 from .tensors import Layout
-
-aten = torch.ops.aten
-
-# Inductor leaves these to libraries, and so gains nothing on them.
-_LIBRARY_CALLS = {aten.mm, aten.addmm, aten.bmm, aten.baddbmm, aten.convolution, aten.convolution_backward}
-# A group holds all its inputs until it runs, so it waits for no more than this many other operators.
-_PATIENCE = 8
-
 
 class Fused:
     """A compiled group. Like layers share theirs."""
@@ -35,6 +25,8 @@ class Fused:
 
     def __init__(self, module: GraphModule, identity: str) -> None:
         self.__name__ = self.__qualname__ = f"fused_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        # An index that is worked out from made-up numbers may be out of bounds.
+        self.computes_indices = any(map(_is_whole_arithmetic, module.graph.nodes))
         self._run = internals.compile_with_inductor(module)
 
     def __call__(self, *args: Any) -> Sequence[Tensor]:
@@ -44,8 +36,9 @@ class Fused:
         return self.__name__
 
 
-def decompositions() -> dict[Any, Callable[..., Any]]:
-    return internals.inductor_decompositions()
+def _is_whole_arithmetic(node: Node) -> bool:
+    value, kind = node.meta.get("val"), getattr(node.target, "__name__", "").partition(".")[0]
+    return isinstance(value, Tensor) and not value.is_floating_point() and kind in ("add", "sub", "rsub", "cumsum")
 
 
 def fuse(module: GraphModule, forward_outputs: int | None) -> None:
@@ -54,70 +47,18 @@ def fuse(module: GraphModule, forward_outputs: int | None) -> None:
         node.meta.pop("recompute", None)
     internals.remove_needless_copies(module)
     module.graph.eliminate_dead_code()
-    if forward_outputs is not None:
-        _repeat_in_backward(module, forward_outputs)
+    groups = find_groups(module, forward_outputs)
     joint = Joint(module, forward_outputs)
     for node in module.graph.nodes:
         # A size follows from the inputs, and is no reason to keep the tensor that it was read from.
         if joint.is_formula(node):
             node.args = ()
     compiled: dict[str, Fused] = {}
-    for group in [*_groups(joint, joint.forward), *_groups(joint, joint.backward)]:
-        _replace(joint, group, compiled)
+    for group in groups:
+        # PyTorch's own kernel for one operator is as fast as a generated one, and needs no compiling.
+        if len(group) > 1 or group[0].target.namespace != "aten":
+            _replace(joint, group, compiled)
     module.graph.eliminate_dead_code()
-
-
-def _is_fusible(joint: Joint, node: Node) -> bool:
-    if getattr(node.target, "overloadpacket", None) in _LIBRARY_CALLS or is_random(node) or not is_repeatable(node):
-        return False
-    numbers = (source for source in node.all_input_nodes if isinstance(joint.value(source), SYMBOLIC))
-    known = all(isinstance(joint.value(number), torch.SymInt) and joint.is_formula(number) for number in numbers)
-    return known and internals.inductor_generates(node.target)
-
-
-def _repeat_in_backward(module: GraphModule, forward_outputs: int) -> None:
-    """Gives the backward pass its own copy of what is cheaper to compute within a fused kernel than to store."""
-    repeated = internals.recomputed_by_min_cut(module, forward_outputs)
-    joint = Joint(module, forward_outputs)
-    copies: dict[Node, Node] = {}
-
-    def copy_for(reader: Node, node: Node) -> Node:
-        if node in joint.late or node.name not in repeated or joint.is_formula(node):
-            return node
-        maker = joint.places[node].node if node in joint.places else None
-        if maker and not _is_fusible(joint, maker):
-            return node
-        if node not in copies:
-            sources = {source: copy_for(reader, source) for source in node.all_input_nodes}
-            with module.graph.inserting_before(reader):
-                copies[node] = module.graph.node_copy(node, sources.__getitem__)
-            copies[node].meta["partitioner_tag"] = "is_backward"
-        return copies[node]
-
-    for reader in [node for node in module.graph.nodes if node in joint.late and node.op == "call_function"]:
-        for source in reader.all_input_nodes:
-            reader.replace_input_with(source, copy_for(reader, source))
-    module.graph.eliminate_dead_code()
-
-
-def _groups(joint: Joint, nodes: Sequence[Node]) -> list[list[Node]]:
-    """An operator joins each group that it reads from, for as long as nothing outside has read from that group."""
-    group_of: dict[Node, list[Node]] = {}
-    places = {node: place for place, node in enumerate(nodes)}
-    # For the last member of each open group, how many operators that are not fused came before it.
-    open_since: dict[Node, int] = {}
-    unfused = 0
-    for node in nodes:
-        makers = (result.node for result in joint.storage(node.all_input_nodes))
-        read = dict.fromkeys(group_of[maker][-1] for maker in makers if maker in group_of)
-        joinable = [last for last in read if unfused - open_since.pop(last, -_PATIENCE) < _PATIENCE]
-        if _is_fusible(joint, node):
-            members = sorted((member for last in joinable for member in group_of[last]), key=places.__getitem__)
-            group_of |= dict.fromkeys([*members, node], [*members, node])
-            open_since[node] = unfused
-        else:
-            unfused += 1
-    return list({group[-1]: group for group in group_of.values()}.values())
 
 
 def _is_reshaping(node: Node) -> bool:

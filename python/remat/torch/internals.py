@@ -216,7 +216,15 @@ def tracing_widely() -> Iterator[None]:
             ignored = getattr(_dynamo_config, "ignore_logging_functions", None)
             stack.enter_context(_extended(_dynamo_config.ignore_logger_methods if ignored is None else ignored, notices))
             stack.enter_context(_extended(_files_traced_alone(), blocks))
+        # Dynamo would cut Lightning's logging into many graphs, or fail in it.
+        for library in filter(None, map(sys.modules.get, ("lightning.pytorch", "pytorch_lightning"))):
+            for name in ("log", "log_dict"):
+                owner = library.LightningModule
+                stack.enter_context(_replaced(owner, name, _never_traced(getattr(owner, name))))
         yield
+
+
+_never_traced = functools.cache(torch.compiler.disable)
 
 
 def _logs_debugging() -> bool:

@@ -53,6 +53,11 @@ class Kernel:
         results = [layout.with_numbers(number) for layout in self.results or ()]
         return Kernel(self.target, *self.arguments(convert), results)
 
+    @property
+    def scratch_jumps(self) -> bool:
+        """A convolution picks its algorithm by the shapes, and so may need more scratch memory for smaller ones."""
+        return "conv" in str(self.target) and "convert" not in str(self.target)
+
     def sizes(self) -> tuple[int, ...]:
         """The operands' shapes, and any numbers that say how large a result is to be."""
         leaves: list[object] = []

@@ -79,6 +79,8 @@ def can_invent_operands(kernel: Kernel, real: Mapping[int, Tensor]) -> bool:
     invented = [o for o in kernel.operands() if o.storage not in real and _is_whole(o.layout) and o.layout.elements]
     if isinstance(kernel.target, OpOverload) and kernel.target.namespace not in ("aten", "prims"):
         return not invented
+    if getattr(kernel.target, "computes_indices", False):
+        return not invented
     return not any(operand in invented and name.startswith(_COUNTS) for name, operand in _named_operands(kernel))
 
 

@@ -45,6 +45,7 @@ class Piece:
         self.kernels: list[tuple[Kernel, dict[int, Node]]] = []
         self._signatures: dict[str, int] = {}
         self.facts = {node: self._facts(node) for node in joint.forward + joint.backward}
+        self.scratch_jumps = any(kernel.scratch_jumps for kernel, _ in self.kernels)
         boundary = [*joint.tangents, *joint.updated, *(joint.gradients[p] for p in joint.differentiated)]
         self.returned = joint.storage(joint.outputs)
         self.layouts: dict[Node | Result, Layout] = {node: shapes.layout(joint.value(node)) for node in boundary}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
@@ -26,6 +27,8 @@ _PLACES = {
     OPTIMIZER_NAME: "the optimizer's step",
 }
 _MOST_SOLVES = 3
+# The budgets of the plans that are kept at hand for other shapes.
+_RUNGS = ["unlimited", *(f"{100 * 0.75**rung:.0f}%" for rung in range(1, 10))]
 
 
 class Planned(NamedTuple):
@@ -35,6 +38,8 @@ class Planned(NamedTuple):
     # Whether the search was for these very shapes.
     tailored: bool
     training: bool
+    # The nanoseconds of recomputing, for each operator.
+    waste: float
 
 
 class _Found(NamedTuple):
@@ -74,14 +79,16 @@ class Planner:
     def _fit(self, step: Step, budget: int, afresh: bool) -> Planned | None:
         ladder = self._ladders.get(step.structure)
         found = _fastest(step, ladder, budget) if ladder and not afresh else None
-        tailored = found is None or found.plan.recomputations == 0
+        tailored = found is None
         if found is None:
             found = self._search(step, budget)
             if found and step.varies and not (afresh and ladder):
-                rungs = sweep(step.graph, effort="quick", seed=self._options.seed, progress=self._options.progress)
+                rungs = sweep(step.graph, _RUNGS, effort="quick", gap=3, progress=self._options.progress)
                 plans = sorted([found.plan, *filter(None, rungs)], key=lambda plan: (plan.time, -plan.peak))
                 self._ladders.put(step.structure, [step.runnable(_order(plan)) for plan in plans])
-        return found and Planned(found.plan, step.passes(found.order), tailored, step.training)
+                # Tracing has left much garbage, which would otherwise stall one of the quick steps to come.
+                gc.collect()
+        return found and Planned(found.plan, step.passes(found.order), tailored, step.training, step.waste(found.order))
 
     @property
     def _settings(self) -> dict[str, Any]:
@@ -161,7 +168,7 @@ def _fastest(step: Step, ladder: Sequence[list[int]], budget: int) -> _Found | N
     fitting: dict[int, Plan] = {}
 
     def fits(rung: int) -> bool:
-        if plan := _replayed(step, ladder[rung], budget):
+        if (plan := _replayed(step, ladder[rung], budget)) is not None:
             fitting[rung] = plan
         return rung in fitting
 

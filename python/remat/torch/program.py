@@ -41,15 +41,18 @@ class Programs:
 
     def __init__(self, piece: Piece) -> None:
         self._piece = piece
-        self.get = lru_cache(64)(self._write)
+        self._get = lru_cache(64)(self._write)
         self._forward = lru_cache(64)(self._write_forward)
         draws = (_state_name(node) for node in piece.lean_forward if piece.facts[node].random)
         primals = frozenset(_name(Result(primal)) for primal in piece.anchor_primals)
         self._anchors = primals.union(map(_name, piece.anchors), draws)
         self._exposed = primals.union(map(_name, piece.returned))
-        self.lean_tasks = piece.repeated + piece.backward_tasks
         # It needs no plan, and so its backward pass keeps to no budget.
-        self.lean = self.get(piece.lean_forward, self.lean_tasks)
+        self.lean = self.of(piece.lean_forward, None)
+
+    def of(self, forward: tuple[Task, ...], backward: tuple[Task, ...] | None) -> Program:
+        """A piece for which no backward pass was foreseen may get one all the same."""
+        return self._get(forward, self._piece.repeated + self._piece.backward_tasks if backward is None else backward)
 
     def _write(self, forward: tuple[Task, ...], backward: tuple[Task, ...]) -> Program:
         writer = _Writer(self._piece, drawn=self._piece.joint.forward)

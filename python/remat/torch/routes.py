@@ -11,6 +11,7 @@ from .program import Program
 
 # A step's shapes get a search of their own once they have recomputed for this long, for each operator.
 _PATIENCE_NANOSECONDS = 10_000_000
+_NEAR = 0.7
 
 
 class Mark(NamedTuple):
@@ -18,6 +19,11 @@ class Mark(NamedTuple):
 
     kind: Hashable
     sizes: tuple[int, ...]
+
+    @staticmethod
+    def of(kind: Hashable, sizes: tuple[int, ...], exact: bool) -> Mark:
+        """An exact mark covers no smaller one. The first size is the resident bytes, which may always be less."""
+        return Mark((kind, sizes[1:] if exact else None), sizes)
 
     def covers(self, other: Mark) -> bool:
         if len(self.sizes) != len(other.sizes) or self.kind != other.kind:
@@ -39,15 +45,22 @@ class Route:
     plan: Plan
     tailored: bool
     training: bool
+    # The nanoseconds that it spends recomputing, for each of its operators.
+    waste: float
+
+    def suits(self, start: Mark) -> bool:
+        """Whether a call is near enough in size not to recompute much more than it must."""
+        first = self.stops[0].mark
+        return first.covers(start) and (not self.waste or sum(start.sizes) >= _NEAR * sum(first.sizes))
 
 
 class Follower:
     """Keeps the routes that cover a call so far."""
 
-    def __init__(self, routes: Sequence[Route]) -> None:
+    def __init__(self, routes: Sequence[Route], start: Mark) -> None:
         # The longest covers most paths, and of those the smallest recomputes least.
         ranked = sorted(routes, key=lambda route: (-len(route.stops), sum(route.stops[0].mark.sizes)))
-        self._reached = dict.fromkeys(ranked, 0)
+        self._reached = {route: 1 for route in ranked if route.suits(start)}
 
     @property
     def route(self) -> Route | None:
@@ -72,13 +85,12 @@ class Patience:
     def __init__(self) -> None:
         self._spent: dict[Hashable, float] = {}
 
-    def spend(self, shapes: Hashable, plan: Plan) -> None:
-        waste = (plan.time - plan.base_time) / (len(plan.graph) * _PATIENCE_NANOSECONDS)
+    def spend(self, shapes: Hashable, waste: float) -> None:
         self._spent[shapes] = self._spent.get(shapes, 0) + waste
 
     def has_run_out(self, shapes: Hashable) -> bool:
         """True once at most."""
-        if self._spent.get(shapes, 0) < 1:
+        if self._spent.get(shapes, 0) < _PATIENCE_NANOSECONDS:
             return False
         self._spent[shapes] = float("-inf")
         return True

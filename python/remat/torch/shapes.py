@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -72,7 +72,11 @@ class Shapes:
                 self._extents.add(formula.position)
             return formula
 
-        return Layout.of(tensor).with_numbers(extent)
+        layout = Layout.of(tensor)
+        # An input may be a view of something whose size is no input.
+        if not self.knows(layout.storage_bytes):
+            layout = replace(layout, storage_bytes=tensor.numel() * tensor.element_size())
+        return layout.with_numbers(extent)
 
     @property
     def vary(self) -> bool:

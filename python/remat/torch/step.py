@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -189,6 +190,11 @@ class Step:
             total += sum(self._device.counted(layout.span * layout.dtype.itemsize, layout.device) for layout in kept)
             draws += sum(facts.random for facts in run.piece.facts.values())
         return total + (self._device.counted((draws + 1) * _GENERATOR_STATE_BYTES, torch.device("cpu")) if draws else 0)
+
+    def waste(self, order: Sequence[int]) -> float:
+        """The nanoseconds that an order spends recomputing, for each operator."""
+        runs = Counter(order)
+        return sum(self._operators[op].time_cost * (count - 1) for op, count in runs.items()) / len(runs)
 
     def runnable(self, order: Sequence[int]) -> list[int]:
         """The order, with each run of a piece's operator moved into one of that piece's passes.

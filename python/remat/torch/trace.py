@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
+from torch import Tensor
 from torch.fx import Graph, GraphModule, Node
 
 from . import activation, fusion
@@ -14,6 +15,7 @@ from .internals import (
     DataDependentOutputException,
     DynamicOutputShapeException,
     boxed,
+    inductor_decompositions,
     inductor_settings,
     mkldnn_enabled,
     trace_joint,
@@ -21,6 +23,8 @@ from .internals import (
 from .joint import Joint
 from .piece import Piece, depends_on_data
 from .program import Programs
+
+aten = torch.ops.aten
 
 
 class Traced(NamedTuple):
@@ -57,11 +61,20 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
                 bw_compiler=lambda *_: boxed(activation.backward),
                 inference_compiler=infer,
                 partition_fn=partition,
-                decompositions=fusion.decompositions() if inductor else None,
+                decompositions=(inductor_decompositions() if inductor else {}) | {aten.native_dropout.default: _dropout},
             )
         except (DataDependentOutputException, DynamicOutputShapeException) as error:
             raise depends_on_data(str(error.func)) from error
     return Traced(pieces[0], Programs(pieces[0]), function)
+
+
+def _dropout(values: Tensor, rate: float, training: bool | None) -> Any:
+    """On the CPU, drawing the mask is most of the work. Drawn apart, it can be kept while the rest is recomputed."""
+    if not (values.is_cpu and values.is_contiguous() and training and isinstance(rate, float) and 0 < rate < 1):
+        return NotImplemented
+    mask = aten.bernoulli.p(torch.empty((), dtype=torch.bool, device="cpu").expand(values.shape), 1 - rate)
+    # Despite its name, this only applies a mask and a scale.
+    return aten.native_dropout_backward(values, mask, 1 / (1 - rate)), mask
 
 
 def _outline(inputs: Sequence[Node], outputs: Sequence[object]) -> GraphModule:

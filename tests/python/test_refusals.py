@@ -29,6 +29,13 @@ def test_the_models_own_errors_come_through():
         compiled(nn.Linear(3, 3), "1GiB")(batch(8))
 
 
+def test_a_backward_pass_within_the_call_is_refused():
+    model = stack(1)
+    with pytest.raises(remat.UnplannableError, match=r"starts within it, at .*test_refusals\.py:\d+"):
+        compiled(lambda x: model(x).sum().backward(), "1GiB")(batch(8))
+    assert all(parameter.grad is None for parameter in model.parameters())
+
+
 def test_sizes_that_depend_on_data_are_refused():
     model = Around(lambda layers, x: layers(x[x[:, 0] > 0]), stack(1))
     step = torch.compile(model, backend="remat", fullgraph=True, options={"budget": "1GiB"})

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from contextvars import ContextVar
+from functools import partial
 from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -13,13 +15,14 @@ import torch
 from torch import Tensor
 from torch.fx import GraphModule
 
-from ..errors import InputError, RematError
+from ..errors import InputError, RematError, UnplannableError
 from ..plan import Plan
 from . import internals
 from .call import Call, History
 from .device import tracing_settings
 from .options import Options
 from .reach import reach
+from .splitting import is_foreign, split_at_foreign
 from .trace import trace
 
 Function = Callable[..., Any]
@@ -33,23 +36,29 @@ def backend(module: GraphModule, args: Sequence[object], options: Mapping[str, A
     internals.guard_settings()
     ends_at = internals.break_after(module)
     whole_of = None if ends_at else internals.traced_code().co_name
+    inductor = Options.parse(options).inductor
+
+    def compile(part: GraphModule, inputs: Sequence[object]) -> Function:
+        traced = trace(part, inputs, inductor)
+
+        def run(*given: Any) -> Any:
+            call = _current.get()
+            assert call is not None
+            return call.run_piece(traced, given, part is module and whole_of == call.entry, ends_at)
+
+        return run
+
     try:
-        traced = trace(module, args, Options.parse(options).inductor)
+        with suppress(UnplannableError) if any(map(is_foreign, module.graph.nodes)) else nullcontext():
+            return compile(module, args)
+        return split_at_foreign(module, args, compile)
     except RematError as error:
         # It waits for the call. Here Dynamo would wrap it, or swallow it and run the graph eagerly.
-        refusal = error.with_traceback(None)
+        return partial(_raise, error.with_traceback(None))
 
-        def refuse(*_: object) -> None:
-            raise refusal
 
-        return refuse
-
-    def run(*given: Any) -> Any:
-        call = _current.get()
-        assert call is not None
-        return call.run_piece(traced, given, whole_of == call.entry, ends_at)
-
-    return run
+def _raise(error: Exception, *_: object) -> None:
+    raise error
 
 
 def entry_to(function: Function, loss_only: bool = False) -> Function:

@@ -17,6 +17,7 @@ import torch
 from torch import Tensor
 from torch.fx import Node
 
+from ..errors import UnplannableError
 from ..plan import Plan
 from .activation import Activation
 from .cache import Recent
@@ -24,6 +25,7 @@ from .costs import Meter
 from .internals import (
     OpOverload,
     Watcher,
+    backward_pass_id,
     next_sequence_number,
     packs_saved_tensors,
     plain_parts,
@@ -32,7 +34,7 @@ from .internals import (
     without_modes,
 )
 from .joint import is_view
-from .kernel import Cost, argument
+from .kernel import argument, makes_tensors
 from .optimizer import OptimizerMemory
 from .options import Options
 from .planning import Planned, Planner
@@ -42,12 +44,10 @@ from .rehearsal import Surroundings, checkpoint_refusal, rehearse_call, rehearse
 from .residents import Residents
 from .routes import Follower, Mark, Patience, Route, Stop
 from .tape import Block, Operation, Run, Tape, kernel_of, target_of
-from .tensors import Layout, tensors_in
+from .tensors import OWN_FOLDERS, Layout
 from .trace import Traced
 
-_TORCH = torch.__path__[0] + os.sep
-_LIBRARIES = (_TORCH, str(Path(__file__).parent) + os.sep)
-_WRAPPERS = (os.path.join(_TORCH, "distributed", "fsdp"), torch.nn.parallel.distributed.__file__)
+_WRAPPERS = (os.path.join(torch.__path__[0], "distributed", "fsdp"), torch.nn.parallel.distributed.__file__)
 
 
 class History:
@@ -85,7 +85,8 @@ class Call:
         # The storage that pieces may have saved, and others can write to.
         self._exposed: set[int] = set()
         self._is_whole = False
-        self._first_break = ""
+        self._first_break = self._last_line = ""
+        self._backward_pass = backward_pass_id()
 
         kind = settings, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch
         self._start = Mark(kind, tuple(tensor.numel() for tensor in reached if isinstance(tensor, Tensor)))
@@ -123,12 +124,18 @@ class Call:
 
     def _run_operator(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """For what Dynamo leaves to run eagerly."""
-        if self._is_whole or is_view(target):
+        if self._is_whole or is_view(target) or _only_reads(target):
             return target(*args, **kwargs)
+        if backward_pass_id() != self._backward_pass:
+            raise UnplannableError(
+                f"Remat plans the backward pass that follows a call, but one starts within it, at {self._last_line}. "
+                "Compile a function that returns the loss, and call backward on that."
+            )
         kernel, operands = kernel_of(target, args, kwargs)
         line = _users_line()
-        if line is None or not (operands or _makes_tensors(target)):
+        if line is None:
             return target(*args, **kwargs)
+        self._last_line = line
         self._first_break = self._first_break or f"{line} (it runs eagerly)"
         if packs_saved_tensors() != self._packing and "checkpoint" in str(packs_saved_tensors()):
             raise checkpoint_refusal(line)
@@ -158,7 +165,7 @@ class Call:
     def run_piece(self, traced: Traced, args: Sequence[Any], is_whole: bool, ends_at: str | None) -> Any:
         piece, activation = traced.piece, Activation(traced.piece, traced.programs.lean.backward)
         self._is_whole = is_whole
-        self._first_break = self._first_break or ends_at or ""
+        self._first_break, self._last_line = self._first_break or ends_at or "", ends_at or self._last_line
         made: list[Run] = []
 
         def enter(inputs: list[Any]) -> list[Any]:
@@ -273,8 +280,8 @@ def _written(kernel: Any) -> list[Any]:
     return [member for value in values for member in (value if isinstance(value, list | tuple) else [value]) if member]
 
 
-def _makes_tensors(target: Any) -> bool:
-    return not isinstance(target, OpOverload) or any("Tensor" in str(r.type) for r in schema_of(target).returns)
+def _only_reads(target: Any) -> bool:
+    return isinstance(target, OpOverload) and not schema_of(target).is_mutable and not makes_tensors(target)
 
 
 def _users_line() -> str | None:
@@ -285,7 +292,7 @@ def _users_line() -> str | None:
         file = frame.f_code.co_filename
         if not in_module and file.startswith(_WRAPPERS):
             return None
-        if not file.startswith(_LIBRARIES) and "contextlib" not in file:
+        if not file.startswith(OWN_FOLDERS) and "contextlib" not in file and not file.startswith("<eval"):
             return f"{file}:{frame.f_lineno}"
         in_module = in_module or file == torch.nn.modules.module.__file__
         frame = frame.f_back

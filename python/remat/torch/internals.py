@@ -35,6 +35,7 @@ def _needed() -> Iterator[None]:
 
 with _needed():
     from torch._C import DispatchKey, _dispatch_get_registrations_for_dispatch_key, _IncludeDispatchKeyGuard
+    from torch._C import _current_graph_task_id as backward_pass_id
     from torch._C import _DisableAutocast as without_autocast
     from torch._C import _will_engine_execute_node as will_run
     from torch._C._autograd import _disable_profiler_legacy, _enable_profiler_legacy, _top_saved_tensors_default_hooks
@@ -47,10 +48,12 @@ with _needed():
     from torch._dynamo.guards import GuardBuilder, install_guard
     from torch._dynamo.source import AttrSource
     from torch._dynamo.symbolic_convert import InstructionTranslator
+    from torch._dynamo.utils import to_fake_tensor
     from torch._functorch import config as _aot_config
     from torch._functorch._aot_autograd import graph_compile
     from torch._functorch._aot_autograd.descriptors import GradAOTOutput, InputMutationAOTOutput, PlainAOTInput
     from torch._functorch.aot_autograd import aot_module_simplified
+    from torch._guards import TracingContext, detect_fake_mode
     from torch._ops import OpOverload
     from torch._subclasses.fake_tensor import (
         DataDependentOutputException,
@@ -84,6 +87,7 @@ __all__ = [
     "PythonPrinter",
     "Unsupported",
     "active_ddp",
+    "backward_pass_id",
     "dtype_abbrs",
     "enter_autocast",
     "graph_is_retained",
@@ -182,6 +186,13 @@ def traced_code() -> CodeType:
     return InstructionTranslator.current_tx().f_code
 
 
+def as_traced(args: Sequence[object]) -> tuple[FakeTensorMode, list[Any]]:
+    """The fake mode of the graph that Dynamo is handing to the back end, and the graph's arguments in it."""
+    mode = TracingContext.get().fake_mode
+    assert mode is not None
+    return mode, [to_fake_tensor(arg, mode) if isinstance(arg, Tensor) else arg for arg in args]
+
+
 def break_after(module: GraphModule) -> str | None:
     """The place and the cause, if a graph ends at a graph break."""
     ending: Any = module.compile_subgraph_reason
@@ -278,6 +289,12 @@ def expressions_of(number: Any) -> tuple[Any, Any]:
 
 def schema_of(target: OpOverload[Any, Any]) -> Any:
     return target._schema
+
+
+def namespace_of(target: object) -> str | None:
+    """Of an operator, with or without its overload."""
+    name = getattr(getattr(target, "overloadpacket", target), "_qualified_op_name", None)
+    return name and name.partition("::")[0]
 
 
 def storage_key(tensor: Tensor) -> int:
@@ -489,7 +506,6 @@ def recomputed_by_min_cut(module: GraphModule, forward_outputs: int) -> set[str]
 def compile_with_inductor(module: GraphModule) -> Callable[[list[Any]], Sequence[Tensor]]:
     """For a graph that is decomposed already, and whose nodes have fake values."""
     with _needed():
-        from torch._guards import TracingContext, detect_fake_mode
         from torch._inductor.compile_fx import _recursive_record_original_output_strides, compile_fx_inner
         from torch._inductor.virtualized import V
 

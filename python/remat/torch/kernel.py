@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import torch
@@ -102,4 +103,9 @@ def has_effects(call: Any) -> bool:
     schema = schema_of(call.target)
     if schema.is_mutable or "c10d" in call.target.namespace or argument(call, "generator") is not None:
         return True
-    return not any("Tensor" in str(returned.type) for returned in schema.returns)
+    return not makes_tensors(call.target)
+
+
+@cache
+def makes_tensors(target: OpOverload[Any, Any]) -> bool:
+    return any("Tensor" in str(returned.type) for returned in schema_of(target).returns)

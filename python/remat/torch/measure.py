@@ -14,7 +14,7 @@ from torch import Tensor
 
 from .device import Device, generator_of
 from .internals import OpOverload, allocations, schema_of
-from .kernel import Cost, Kernel, Operand
+from .kernel import Cost, Kernel, Operand, argument
 from .tensors import Layout, tensors_in
 
 _MOST_TIMINGS = 5
@@ -51,6 +51,7 @@ def measure(device: Device, kernel: Kernel, real: Mapping[int, Tensor], timed: b
 
     Raises Unmeasurable.
     """
+    real = {**real, **_group_ends(kernel)}
     if device.is_cuda and not can_invent_operands(kernel, real):
         raise Unmeasurable("made-up indices could end the process")
     failure = ""
@@ -64,6 +65,16 @@ def measure(device: Device, kernel: Kernel, real: Mapping[int, Tensor], timed: b
         except (RuntimeError, ValueError, IndexError) as error:
             failure = str(error).partition("\n")[0]
     raise Unmeasurable(failure)
+
+
+def _group_ends(kernel: Kernel) -> dict[int, Tensor]:
+    """A grouped product needs most scratch memory when its first group has everything."""
+    ends = argument(kernel, "offs")
+    if not str(kernel.target).startswith("aten._grouped_mm") or ends is None:
+        return {}
+    left, right = (argument(kernel, name).layout.shape for name in ("self", "mat2"))
+    shared = right[-1] if len(left) == 3 else left[0] if len(right) == 3 else left[1]
+    return {ends.storage: torch.full(ends.layout.shape, shared, dtype=ends.layout.dtype, device=ends.layout.device)}
 
 
 def _named_operands(kernel: Kernel) -> Iterator[tuple[str, Operand]]:

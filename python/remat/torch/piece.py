@@ -14,7 +14,7 @@ from ..errors import UnplannableError
 from .internals import OpOverload, PlainAOTInput
 from .joint import Joint, Result, results_of, sources_of
 from .kernel import Kernel, Operand, has_effects, is_random
-from .tensors import Layout, line_of, scope_of, tensors_in
+from .tensors import Layout, scope_of, tensors_in, users_line
 
 # A task is an operator, or the position of a gradient to hand to the autograd engine.
 Task = Node | int
@@ -40,7 +40,7 @@ class Piece:
         shapes = joint.shapes
         for node in joint.forward + joint.backward:
             if not all(shapes.knows(size) for tensor in results_of(node).values() for size in tensor.shape):
-                raise depends_on_data(f"{node.target} at {line_of(node)}")
+                raise depends_on_data(f"{node.target} at {users_line(node.meta.get('stack_trace'))}")
         # Like operators share a kernel. With each goes the input, if any, behind each of its operands' storages.
         self.kernels: list[tuple[Kernel, dict[int, Node]]] = []
         self._signatures: dict[str, int] = {}
@@ -190,6 +190,6 @@ def is_repeatable(node: Node) -> bool:
 def depends_on_data(cause: str) -> UnplannableError:
     return UnplannableError(
         f"Remat cannot hold a budget for this step: {cause} makes a size that depends on the data, so memory is "
-        "not known before the step runs. Use a mask of fixed shape, or let Dynamo break the graph there: "
-        "leave out fullgraph=True and capture_dynamic_output_shape_ops."
+        "not known before the step runs. Use a mask of fixed shape, or let that code run eagerly, where Remat "
+        "sees its sizes: leave out fullgraph=True, or wrap it in torch.compiler.disable."
     )

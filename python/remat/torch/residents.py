@@ -25,7 +25,7 @@ class Residents:
         tensors += (t for module in modules for t in (*module.parameters(False), *module.buffers(False)))
         tensors += optimizer.parameters if optimizer else ()
         self._ranks = Ranks(modules)
-        tensors = self._ranks.as_sharded(tensors)
+        tensors = self._ranks.as_sharded([tensor for tensor in tensors if not nn.parameter.is_lazy(tensor)])
         self.device = Device.among([*(t.device for t in tensors), *(d for d in reached if isinstance(d, torch.device))])
         self._sizes: dict[int, int] = {}
         self._parameters = set(map(id, tensors))

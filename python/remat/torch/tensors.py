@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from .internals import dtype_abbrs
 
 Path = tuple[int, ...]
 
+OWN_FOLDERS = tuple(folder + os.sep for folder in (torch.__path__[0], os.path.dirname(__file__)))
 _MODEL = re.compile(r".*\.cell_contents|.*\.__self__|.*?G\['__import_\w+'\]\.\w+|.*?[LG]\['\w+'\]")
 
 
@@ -90,11 +92,11 @@ def scope_of(node: Node) -> str:
     source, _ = next(reversed(stack.values()))
     # Dynamo writes an expression, such as L['self'].layers[0]._modules['norm'], whose start is the model.
     within = _MODEL.sub("", source, count=1)
-    return ".".join(word for word in re.findall(r"[\w -]+", within) if word != "_modules")
+    return ".".join(word for word in re.findall(r"[\w -]+", within) if word not in ("_modules", "__dict__"))
 
 
-def line_of(node: Node) -> str:
-    """The last line of the user's code on the way to the node."""
-    places = re.findall(r'File "(.+?)", line (\d+)', node.meta.get("stack_trace") or "")
-    own = [place for place in places if not place[0].startswith(torch.__path__[0])]
+def users_line(stack: str | None) -> str:
+    """The last place in a printed stack that is in neither PyTorch nor Remat."""
+    places = re.findall(r'File "(.+?)", line (\d+)', stack or "")
+    own = [place for place in places if not place[0].startswith((*OWN_FOLDERS, "<"))]
     return ":".join(own[-1]) if own else "an unknown line"

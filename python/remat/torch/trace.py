@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from .internals import (
 from .joint import Joint
 from .piece import Piece, depends_on_data
 from .program import Programs
+from .tensors import users_line
 
 aten = torch.ops.aten
 
@@ -64,7 +66,7 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
                 decompositions=(inductor_decompositions() if inductor else {}) | {aten.native_dropout.default: _dropout},
             )
         except (DataDependentOutputException, DynamicOutputShapeException) as error:
-            raise depends_on_data(str(error.func)) from error
+            raise depends_on_data(f"{error.func} at {users_line(''.join(traceback.format_tb(error.__traceback__)))}") from error
     return Traced(pieces[0], Programs(pieces[0]), function)
 
 

@@ -54,7 +54,7 @@ class NoPlanError(RematError):
 
 
 class UnplannableError(RematError):
-    """A PyTorch step's memory cannot be known before it runs."""
+    """No budget can be held for a PyTorch step, whatever its size."""
 
 
 class InputWarning(UserWarning):

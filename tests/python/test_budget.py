@@ -45,7 +45,8 @@ def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 def first_call(width):
     model = torch.nn.Sequential(torch.nn.Linear(8, width), torch.nn.Linear(width, width).requires_grad_(False))
     x = torch.randn(4, 8)
-    model(x).sum().backward()
+    # Dynamo takes some memory of its own, whatever the back end.
+    torch.compile(model, backend="eager")(x).sum().backward()
     step, before = torch.compile(model, backend="remat", options={"budget": "280MiB"}), peak()
     step(x).sum().backward()
     return peak() - before

@@ -47,6 +47,16 @@ def test_a_stage_holds_only_the_weights_that_it_reads():
         remat.partition(graph, 3, stage_budget=8_100_000)
 
 
+def test_gradients_that_exist_on_the_meta_device_are_resident():
+    with torch.device("meta"):
+        model, x = nn.Linear(1000, 1000, bias=False), torch.zeros(1, 1000)
+    before = remat.torch.capture(model, x)
+    model.weight.grad = torch.empty_like(model.weight)
+    after = remat.torch.capture(model, x)
+    assert after.resident - before.resident == model.weight.nbytes
+    assert remat.solve(after, "unlimited").peak > 3 * model.weight.nbytes
+
+
 def test_grouped_convolutions_cost_as_much_in_each_direction():
     model = nn.Conv2d(64, 64, 3, padding=1, groups=16, bias=False)
     arithmetic = remat.torch.Roofline(1e9, 1e9, bandwidth=1e18, launch=0)

@@ -1,6 +1,7 @@
 """What fake CUDA tensors can show, and the tests that need a GPU."""
 
 import copy
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -14,6 +15,7 @@ from remat.torch import measure
 from remat.torch.device import Device
 from remat.torch.kernel import Kernel, Operand
 from remat.torch.tensors import Layout
+from remat.torch.trace import trace
 
 aten = torch.ops.aten
 GPU = torch.device("cuda", 1)
@@ -90,6 +92,18 @@ def test_measuring_and_drawing_again_use_the_models_own_gpu(monkeypatch):
     assert torch.equal(own.get_state(), state)
 
 
+def test_a_draw_saves_the_generator_of_its_own_gpu(monkeypatch):
+    saved = []
+    generators = [SimpleNamespace(get_state=lambda index=index: saved.append(index)) for index in range(2)]
+    monkeypatch.setattr(torch.cuda, "default_generators", generators)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    graph = torch.fx.symbolic_trace(lambda x: (torch.rand_like(x),))
+    with FakeTensorMode():
+        x = torch.empty(4, device=GPU)
+        trace(graph, [x]).programs.lean.forward((), [x])
+    assert saved == [1]
+
+
 def test_workspaces_are_resident(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda _: (9, 0))
@@ -137,7 +151,10 @@ def text():
 
 GPU_CASES = {
     "attention with dropout": lambda: (WithLoss(Gpt(4, 256, 512, 512)), text()),
-    "convolutions": lambda: (WithLoss(UNet([32, 64, 128])), (torch.randn(16, 3, 128, 128), torch.randint(2, (16, 128, 128)))),
+    "convolutions": lambda: (
+        WithLoss(UNet([32, 64, 128])),
+        (torch.randn(16, 3, 128, 128), torch.randint(2, (16, 128, 128))),
+    ),
     "a graph break": lambda: (Around(broken, stack(8, 512)), (torch.randn(32768, 512),)),
 }
 

@@ -76,8 +76,8 @@ def trained(model, wrap, compile, batches):
     for index, x in enumerate(batches):
         gradients = [parameter.grad for parameter in model.parameters() if parameter.grad is not None]
         existing = [x, *map(local, [*model.parameters(), *gradients])]
-        # DDP makes its buckets anew in the second step, and gradients may be views of them.
-        unseen = 0 if index == 1 or (gradients and wrap is ddp_with_views) else buckets
+        # DDP makes its buckets anew in the second step.
+        unseen = 0 if index == 1 else buckets
         del gradients
         with wrapped.no_sync() if is_ddp and index == 2 else nullcontext():
             peaks.append(unseen + real_peak(lambda x=x: wrapped(x).backward(), nn.Identity(), existing))
@@ -103,7 +103,9 @@ def compare(wrap):
     return remat.torch.plan_of(step).text("json")
 
 
-@pytest.mark.parametrize("names", [["ddp_inside", "ddp_outside", "ddp_with_views"], ["fsdp", "fsdp_mixed_and_gathered"]])
+@pytest.mark.parametrize(
+    "names", [["ddp_inside", "ddp_outside", "ddp_with_views"], ["fsdp", "fsdp_mixed_and_gathered"]]
+)
 def test_ranks_get_eagers_weights_within_the_budget_from_one_plan(names, tmp_path):
     def start(rank):
         # Each rank has a cache of its own, as on another machine.

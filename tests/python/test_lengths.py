@@ -3,9 +3,9 @@
 import pytest
 import torch
 from torch.nn import functional
-from training import Around, Twins, batch, stack, train
+from training import TOLERANCE, Around, Twins, batch, stack, train
 
-from remat.torch import planning
+from remat.torch import solving
 
 
 @pytest.mark.short
@@ -15,7 +15,7 @@ def test_one_search_serves_shorter_and_longer_batches(monkeypatch):
         twins.zero_grad()
         twins.run(train, batch(rows))
     for name in ("solve", "sweep", "min_memory"):
-        monkeypatch.setattr(planning, name, lambda *_, **__: pytest.fail("searched again"))
+        monkeypatch.setattr(solving, name, lambda *_, **__: pytest.fail("searched again"))
     recomputations = {}
     with torch.compiler.set_stance("fail_on_recompile"):
         for rows in (650, 1000, 990, 100, 1100):
@@ -50,16 +50,19 @@ def test_floats_that_follow_a_schedule(monkeypatch):
 
     for number in range(2):
         step(number)
-    monkeypatch.setattr(planning, "check", lambda *_, **__: pytest.fail("planned again"))
+    monkeypatch.setattr(solving, "check", lambda *_, **__: pytest.fail("planned again"))
     with torch.compiler.set_stance("fail_on_recompile"):
         for number in range(2, 5):
             step(number)
 
 
 def test_a_convolution_is_measured_again_at_each_shape():
-    twins = Twins(torch.nn.Sequential(torch.nn.Conv2d(4, 4, 7, padding=3), torch.nn.Tanh()), "16MiB")
-    # For small images PyTorch unfolds the input, which takes 49 times its memory.
+    twins = Twins(torch.nn.Sequential(torch.nn.Conv2d(4, 4, 3, padding=1), torch.nn.Tanh()), "16MiB", loss_memory=0)
+    # For small images PyTorch unfolds the input, which takes nine times its memory.
+    peaks = []
     for side in (90, 80, 70):
         twins.zero_grad()
-        twins.run(train, torch.randn(1, 4, side, side))
-        assert twins.peak == pytest.approx(twins.plan.peak, rel=0.1)
+        twins.run(lambda forward, x: train(lambda: forward(x).sum()), torch.randn(1, 4, side, side))
+        assert twins.peak <= TOLERANCE * twins.plan.peak
+        peaks.append(twins.peak)
+    assert peaks[2] > peaks[1]

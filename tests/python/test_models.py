@@ -5,7 +5,9 @@ import torch
 import torchvision
 import transformers
 from models import Gpt, UNet, WithLoss
-from training import Twins, stack, train
+from training import Twins, compiled, gradients, stack, train
+
+import remat
 
 SMALL = {"vocab_size": 50, "hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
 
@@ -54,7 +56,7 @@ def test_dropout_is_recomputed():
     twins = Twins(stack(16, 16), "30%")
     twins.run(train, torch.randn(512, 16))
     names = [twins.plan.graph.operators[step.op].name for step in twins.plan.steps]
-    assert any(names.count(name) > 1 for name in names if "dropout" in name and "backward" not in name)
+    assert any(names.count(name) > 1 for name in names if "bernoulli" in name)
 
 
 TRANSFORMERS = {
@@ -78,3 +80,47 @@ def test_transformers_with_keywords_and_their_own_outputs(name):
     twins = Twins(TRANSFORMERS[name](), "70%")
     twins.run(script, {"input_ids": tokens(), "attention_mask": mask, "labels": tokens()})
     assert twins.plan.recomputations > 0
+
+
+def with_loss(forward, batch):
+    return train(lambda: forward(**batch).loss)
+
+
+SEQUENCE_TO_SEQUENCE = {"vocab_size": 50, "d_model": 32, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
+for side in ("encoder", "decoder"):
+    sizes = {"layers": 3, "attention_heads": 2, "ffn_dim": 128, "layerdrop": 0.2}
+    SEQUENCE_TO_SEQUENCE |= {f"{side}_{name}": size for name, size in sizes.items()}
+
+
+def bart():
+    config = transformers.BartConfig(**SEQUENCE_TO_SEQUENCE, max_position_embeddings=64)
+    return transformers.BartForConditionalGeneration(config), {"input_ids": tokens()}
+
+
+def whisper():
+    sizes = {"num_mel_bins": 8, "max_source_positions": 64, "max_target_positions": 64, "decoder_start_token_id": 1}
+    config = transformers.WhisperConfig(**SEQUENCE_TO_SEQUENCE, **sizes)
+    return transformers.WhisperForConditionalGeneration(config), {"input_features": torch.randn(8, 8, 128)}
+
+
+@pytest.mark.parametrize("make", [bart, whisper])
+def test_layers_that_are_dropped_at_random(make):
+    model, batch = make()
+    twins, lengths = Twins(model, "4MiB", loss_only=True), set()
+    for _ in range(5):
+        twins.zero_grad()
+        twins.run(with_loss, batch | {"labels": tokens()})
+        lengths.add(sum(gradient is None for gradient in gradients(twins.model).values()))
+    assert len(lengths) > 1
+    assert twins.plan.recomputations > 0
+
+
+def test_the_loss_alone_needs_no_room_for_another():
+    config = transformers.LlamaConfig(**SMALL | {"vocab_size": 1024, "num_hidden_layers": 1}, intermediate_size=64)
+    model, batch = transformers.LlamaForCausalLM(config), {"input_ids": tokens(), "labels": tokens()}
+    logits = 8 * 64 * 1024 * 4
+    twins = Twins(model, int(3.5 * logits), loss_only=True)
+    twins.run(with_loss, batch)
+    with pytest.raises(remat.NoPlanError, match="loss_only"):
+        compiled(model, int(3.5 * logits))(**batch)
+    twins.run(torch.no_grad()(lambda forward, batch: forward(**batch).logits), batch)

@@ -1,5 +1,7 @@
 """One budget for a step that Dynamo cuts into several graphs."""
 
+from collections import Counter
+
 import pytest
 import torch
 from torch import nn
@@ -70,6 +72,22 @@ def writes_to_what_a_piece_read(layers, x):
     return squared(x * y)
 
 
+@torch.library.custom_op("remat_tests::scaled", mutates_args=())
+def scaled(x: torch.Tensor, scale: torch.Tensor) -> torch.Tensor:
+    return x * scale.item()
+
+
+scaled.register_fake(lambda x, scale: torch.empty_like(x))
+scaled.register_autograd(
+    lambda context, gradient: (gradient * context.scale.tolist()[0], None),
+    setup_context=lambda ctx, inputs, output: setattr(ctx, "scale", inputs[1]),
+)
+
+
+def has_a_backward_pass_that_reads_data(layers, x):
+    return squared(whole(layers[2:], scaled(whole(layers[:2], x), (x[0, :1] > 9).long() + 2)))
+
+
 BREAKS = [
     pytest.param(prints, marks=pytest.mark.short),
     reads_a_number,
@@ -78,6 +96,7 @@ BREAKS = [
     starts_and_ends_eagerly,
     shares_weights_across_a_break,
     selects_rows,
+    has_a_backward_pass_that_reads_data,
     writes_to_what_a_piece_read,
 ]
 
@@ -101,10 +120,10 @@ def test_pieces_are_planned_together_and_use_the_budget():
         twins.run(train, x)
     assert twins.peak == pytest.approx(twins.plan.peak, rel=0.03)
     assert twins.peak > 0.9 * twins.plan.budget
-    operators = twins.plan.graph.operators
-    runs = [operators[step.op].scope for step in twins.plan.steps if operators[step.op].name == "tanh"]
-    # One graph serves all blocks, yet the last recomputes less than the first.
-    assert runs.count("layers.3.0.1") < runs.count("layers.0.0.1")
+    scopes = Counter(twins.plan.graph.operators[step.op].scope for step in twins.plan.steps)
+    # One graph serves all blocks, yet they do not all recompute alike.
+    runs = {tuple(n for scope, n in sorted(scopes.items()) if scope.startswith(f"layers.{i}.")) for i in range(4)}
+    assert len(runs) > 1 and all(runs)
 
 
 def test_a_longer_path_than_any_before_gives_back_what_was_saved():

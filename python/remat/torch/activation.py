@@ -71,7 +71,7 @@ class Activation:
         # The engine runs the latest node first.
         for position in reversed(piece.handovers) if piece.gated else ():
             index = piece.arguments[position]
-            gated[index] = _Gate.apply(args[index], self, position)
+            gated[index] = _Gate.apply(args[index], self, position)  # type: ignore[no-untyped-call]
             self._gates[position] = weakref.ref(gated[index].grad_fn)
         first = next_sequence_number()
         _entering.forward = enter
@@ -132,7 +132,7 @@ class Activation:
         self._running = run(self._numbers, needed, tangents, self._ready)
         gradients: list[Any] = [None] * len(self.piece.joint.gradients)
         if self.piece.gated:
-            self._wanted = {position for position, gate in self._gates.items() if gate() and will_run(gate())}
+            self._wanted = {position for position, held in self._gates.items() if (gate := held()) and will_run(gate)}
             return gradients
         self._wanted = set(self.piece.handovers)
         self._finish()

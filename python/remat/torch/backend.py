@@ -18,8 +18,9 @@ from torch.fx import GraphModule
 from ..errors import InputError, RematError, UnplannableError
 from ..plan import Plan
 from . import internals
-from .call import Call, History
+from .call import Call
 from .device import tracing_settings
+from .history import History
 from .options import Options
 from .reach import reach
 from .splitting import is_foreign, split_at_foreign
@@ -75,13 +76,16 @@ def entry_to(function: Function, loss_only: bool = False) -> Function:
 
 def _loss_alone(result: Any) -> Any:
     if isinstance(result, Mapping) and result.get("loss") is not None:
-        return type(result)(loss=result["loss"])
+        kind: Any = type(result)
+        return kind(loss=result["loss"])
     if isinstance(result, tuple | list) and isinstance(result[0], Tensor) and result[0].dim() == 0:
         return (result[0],)
     return result
 
 
-def _wrap(context: object, function: Function, given: Mapping[str, Any], compile: Callable[[Function], Function]) -> Function:
+def _wrap(
+    context: object, function: Function, given: Mapping[str, Any], compile: Callable[[Function], Function]
+) -> Function:
     if "mode" in given:
         raise InputError(f'Remat has no mode {given["mode"]!r}; it takes options={{"budget": "6GiB"}}')
     if context not in _histories:

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
-import warnings
 import weakref
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from types import FrameType
 from typing import Any
 
 import torch
@@ -18,67 +14,34 @@ from torch import Tensor
 from torch.fx import Node
 
 from ..errors import UnplannableError
-from ..plan import Plan
 from .activation import Activation
-from .cache import Recent
-from .costs import Meter
+from .eager import calling_line, kernel_of, only_reads, written_by
+from .history import History
 from .internals import (
-    OpOverload,
     Watcher,
     backward_pass_id,
     next_sequence_number,
     packs_saved_tensors,
     plain_parts,
-    schema_of,
     storage_key,
     without_modes,
 )
-from .joint import is_view
-from .kernel import argument, makes_tensors
-from .optimizer import OptimizerMemory
-from .options import Options
-from .planning import Planned, Planner
+from .planning import Planned
 from .program import Backward, Program, Programs
 from .reach import tensors_within
 from .rehearsal import Surroundings, checkpoint_refusal, rehearse_call, rehearse_piece
-from .residents import Residents
-from .routes import Follower, Mark, Patience, Route, Stop
-from .tape import Block, Operation, Run, Tape, kernel_of, target_of
-from .tensors import OWN_FOLDERS, Layout
+from .routes import Follower, Mark, Route, Stop
+from .tape import Block, Operation, Run, Tape, target_of
+from .tensors import Layout
 from .trace import Traced
-
-_WRAPPERS = (os.path.join(torch.__path__[0], "distributed", "fsdp"), torch.nn.parallel.distributed.__file__)
-
-
-class History:
-    """What the calls of one torch.compile have in common. Dynamo may share a graph among several."""
-
-    def __init__(self, options: Options) -> None:
-        self.options = options
-        self.optimizer = None if options.optimizer is None else OptimizerMemory(options.optimizer)
-        self.planner = Planner(options)
-        self.meters: dict[Hashable, Meter] = {}
-        self.patience = Patience()
-        self.pending: weakref.WeakSet[Activation] = weakref.WeakSet()
-        # The latest, by whether its step had a backward pass.
-        self.plans: dict[bool, Plan] = {}
-        self.routes: Recent[Route, Route] = Recent(32)
-        self.second_passes: Recent[Hashable, Backward] = Recent(8)
 
 
 class Call:
     def __init__(self, history: History, entry: str, reached: Sequence[object]) -> None:
         """`entry` names the function that Dynamo starts from, and `reached` has the call's models and inputs."""
         self.entry = entry
-        self._history, self._options = history, history.options
-        self._residents = residents = Residents(reached, self._options.reserve, history.optimizer)
-        if history.planner.budget.look_around(residents):
-            history.routes.clear()
-            history.second_passes.clear()
-        settings = residents.device, residents.device.kernel_settings()
-        if settings not in history.meters:
-            history.meters[settings] = Meter(self._options.costs, residents.device, self._options.progress)
-        self._around = Surroundings(residents, history.meters[settings], self._options.loss_memory)
+        self._history, self._around = history, history.look_around(reached)
+        self._residents = residents = self._around.residents
         self._tape = Tape()
         self._first_node, self._packing = next_sequence_number(), packs_saved_tensors()
         self._activations: list[tuple[weakref.ref[Activation], Programs]] = []
@@ -88,20 +51,13 @@ class Call:
         self._first_break = self._last_line = ""
         self._backward_pass = backward_pass_id()
 
-        kind = settings, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch
+        kind = self._around.meter, torch.is_grad_enabled(), residents.gradients, residents.optimizer_scratch
         self._start = Mark(kind, tuple(tensor.numel() for tensor in reached if isinstance(tensor, Tensor)))
         self._afresh = history.patience.has_run_out(self._start)
         self._follower = Follower([] if self._afresh else history.routes.latest_first(), self._start)
         self._stops = [Stop(self._start)]
 
     def run(self, function: Callable[[], Any]) -> Any:
-        if any(activation.is_pending for activation in self._history.pending):
-            warnings.warn(
-                "Remat's budget holds for one call and its backward pass, but an earlier call still keeps its "
-                "activations. Make both calls within one compiled function, or the first under torch.no_grad().",
-                RuntimeWarning,
-                stacklevel=1,
-            )
         with Watcher(self._run_operator):
             result = function()
         self._tape.stop()
@@ -124,7 +80,7 @@ class Call:
 
     def _run_operator(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """For what Dynamo leaves to run eagerly."""
-        if self._is_whole or is_view(target) or _only_reads(target):
+        if self._is_whole or only_reads(target):
             return target(*args, **kwargs)
         if backward_pass_id() != self._backward_pass:
             raise UnplannableError(
@@ -132,7 +88,7 @@ class Call:
                 "Compile a function that returns the loss, and call backward on that."
             )
         kernel, operands = kernel_of(target, args, kwargs)
-        line = _users_line()
+        line = calling_line()
         if line is None:
             return target(*args, **kwargs)
         self._last_line = line
@@ -142,8 +98,12 @@ class Call:
         for operand in operands:
             if not self._tape.block_of(operand):
                 self._residents.include(operand)
-        self._before_writing(operands[operand.storage] for operand in _written(kernel))
-        mark = Mark.of((target, *(operand.dtype for operand in operands)), (self._residents.bytes, *kernel.sizes()), exact=kernel.scratch_jumps)
+        self._before_writing(operands[operand.storage] for operand in written_by(kernel))
+        mark = Mark.of(
+            (target, *(operand.dtype for operand in operands)),
+            (self._residents.bytes, *kernel.sizes()),
+            exact=kernel.scratch_jumps,
+        )
         stop = self._follow(mark)
         cost = stop.costs if stop else self._around.meter.eager_cost(kernel, dict(enumerate(operands)))
         self._stops.append(Stop(mark, cost))
@@ -191,7 +151,7 @@ class Call:
             outputs = activation.call(traced.function, args, enter)
         made[0].node = activation.node
         self._activations.append((weakref.ref(activation), traced.programs))
-        self._history.pending.add(activation)
+        self._history.activations.add(activation)
         # A piece of several must not hold the call, whose tape leads back to it through the autograd graph.
         activation.again = partial(self._plan_again, traced, made[0]) if is_whole else None
         return outputs
@@ -211,14 +171,16 @@ class Call:
         sizes = self._residents.bytes, *run.piece.joint.shapes.extents(run.numbers)
         mark = Mark.of((run.piece, *absorbing), sizes, exact=run.piece.scratch_jumps)
         stop = self._follow(mark)
-        run.costs = stop.costs if stop else self._around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
+        run.costs = (
+            stop.costs if stop else self._around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
+        )
         self._stops.append(Stop(mark, run.costs, traced.programs.lean))
         if not self._is_whole:
             return stop.program if stop and stop.program else traced.programs.lean
         # There is nothing more to see, so the plan comes before anything runs.
         route = self._follower.route
         if stop and route:
-            self._take(route)
+            self._history.take(route, self._start)
             return stop.program or traced.programs.lean
         planned = self._plan_whole(run, self._around, lean=False)
         program = traced.programs.of(*planned.passes[0])
@@ -236,11 +198,10 @@ class Call:
             for result in joint.storage([node])[:1] if isinstance(output, Tensor) else ():
                 if result not in run.outputs:
                     run.outputs[result] = self._tape.follow(output)
-                    self._exposed |= {storage_key(output)} if joint.training else set()
         if joint.training:
-            self._exposed |= {storage_key(tensors[p]) for p in run.piece.anchor_primals if p in tensors} - {
-                storage_key(tensors[p]) for p in joint.updated
-            }
+            # What the piece itself writes to, it has copied.
+            anchors = (tensors.get(primal) for primal in run.piece.anchor_primals if primal not in joint.updated)
+            self._exposed.update(storage_key(t) for t in (*anchors, *outputs) if isinstance(t, Tensor))
 
     def _conclude(self, outputs: Sequence[Tensor]) -> None:
         """Plans the backward pass of a call of several pieces, unless an earlier plan has covered it."""
@@ -248,7 +209,7 @@ class Call:
         sizes = sum(part.nbytes for part in parts), sum(output.numel() for output in outputs if output.requires_grad)
         self._stops.append(Stop(Mark("end", (self._residents.bytes, *sizes))))
         if self._follow(self._stops[-1].mark) and (route := self._follower.route):
-            self._take(route)
+            self._history.take(route, self._start)
             return
         note = self._first_break and f"Nothing is recomputed across a graph break; the first is at {self._first_break}."
         rehearse = partial(rehearse_call, self._tape, outputs, self._first_node, self._around)
@@ -262,38 +223,5 @@ class Call:
     def _add_route(self, planned: Planned, programs: Iterable[Program]) -> None:
         chosen = iter(programs)
         stops = [stop._replace(program=next(chosen)) if stop.program else stop for stop in self._stops]
-        self._take(Route(stops, planned.plan, planned.tailored, planned.training, planned.waste))
-
-    def _take(self, route: Route) -> None:
-        history = self._history
-        history.routes.put(route, route)
-        history.plans[route.training] = route.plan
-        if not route.tailored or route.stops[0].mark != self._start:
-            history.patience.spend(self._start, route.waste)
-
-
-def _written(kernel: Any) -> list[Any]:
-    if not isinstance(kernel.target, OpOverload) or not schema_of(kernel.target).is_mutable:
-        return []
-    names = [a.name for a in schema_of(kernel.target).arguments if a.alias_info and a.alias_info.is_write]
-    values = [argument(kernel, name) for name in names]
-    return [member for value in values for member in (value if isinstance(value, list | tuple) else [value]) if member]
-
-
-def _only_reads(target: Any) -> bool:
-    return isinstance(target, OpOverload) and not schema_of(target).is_mutable and not makes_tensors(target)
-
-
-def _users_line() -> str | None:
-    """Where an eager operator is called. None within DDP and FSDP2 themselves, whose memory is resident."""
-    frame: FrameType | None = sys._getframe(1)
-    in_module = False
-    while frame is not None:
-        file = frame.f_code.co_filename
-        if not in_module and file.startswith(_WRAPPERS):
-            return None
-        if not file.startswith(OWN_FOLDERS) and "contextlib" not in file and not file.startswith("<eval"):
-            return f"{file}:{frame.f_lineno}"
-        in_module = in_module or file == torch.nn.modules.module.__file__
-        frame = frame.f_back
-    return "an unknown line"
+        route = Route(stops, planned.plan, planned.tailored, planned.training, planned.waste)
+        self._history.take(route, self._start)

@@ -60,7 +60,10 @@ class Meter:
 
     def eager_cost(self, kernel: Kernel, real: Mapping[int, Tensor]) -> Cost:
         operands = (operand.layout for operand in kernel.operands())
-        family = (kernel.target, *((o.dtype, o.device, *sorted(range(len(o.stride)), key=o.stride.__getitem__)) for o in operands))
+        family = (
+            kernel.target,
+            *((o.dtype, o.device, *sorted(range(len(o.stride)), key=o.stride.__getitem__)) for o in operands),
+        )
         with ExitStack() as stack:
             return self._cost(kernel, family, real, False, self._bench(stack))
 
@@ -93,7 +96,9 @@ class Meter:
                 cost = measure(kernel, real, False) if scratch is None else guide._replace(scratch=scratch)
                 cost = cost._replace(nanoseconds=max(1, round(pace * guide.nanoseconds)))
         except Unmeasurable as failure:
-            message = f"Remat could not measure {kernel.target} ({failure}), so its time and scratch memory are estimated"
+            message = (
+                f"Remat could not measure {kernel.target} ({failure}), so its time and scratch memory are estimated"
+            )
             warnings.warn(message, stacklevel=1)
             cost = DEVICES["a100"].cost(kernel)._replace(scratch=sum(guide.results))
         self._recent.put(signature, cost)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from .device import Device
-from .internals import active_ddp, plain_parts, sharded_groups, shared_store
+from .internals import active_ddp, base_of, plain_parts, sharded_groups, shared_store
 
 
 def agreed(key: str, value: Any) -> Any:
@@ -31,8 +31,8 @@ class Ranks:
         wrappers = {wrapper for wrapper in (*listed, active_ddp()) if isinstance(wrapper, DistributedDataParallel)}
         self._bucketed = [(p, w) for w in wrappers for p in w.parameters() if p.requires_grad]
         self._groups = list({g.identity: g for module in listed for g in sharded_groups(module)}.values())
-        self._counted = {id(p) for p, wrapper in self._bucketed if wrapper.gradient_as_bucket_view}
-        self._counted |= {id(shard) for group in self._groups for shard in group.shards}
+        self._viewing = {id(p): wrapper for p, wrapper in self._bucketed if wrapper.gradient_as_bucket_view}
+        self._shards = {id(shard) for group in self._groups for shard in group.shards}
         self.shards = bool(self._groups)
 
     def as_sharded(self, tensors: list[Tensor]) -> list[Tensor]:
@@ -42,7 +42,12 @@ class Ranks:
 
     def counts_gradient(self, tensor: Tensor) -> bool:
         """Whether its gradient lies in what `resident_bytes` covers."""
-        return id(tensor) in self._counted
+        if (wrapper := self._viewing.get(id(tensor))) is not None:
+            # Under `no_sync`, DDP leaves a new gradient where it is.
+            return (
+                wrapper.require_backward_grad_sync if tensor.grad is None else base_of(tensor.grad) is not tensor.grad
+            )
+        return id(tensor) in self._shards
 
     def resident_bytes(self, device: Device) -> int:
         total = sum(device.counted(parameter.nbytes, parameter.device) for parameter, _ in self._bucketed)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import operator
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,13 +19,16 @@ from .grouping import find_groups
 from .joint import Joint, is_view
 from .tensors import Layout
 
+
 class Fused:
     """A compiled group. Like layers share theirs."""
 
     repeatable = True
 
     def __init__(self, module: GraphModule, identity: str) -> None:
-        self.__name__ = self.__qualname__ = f"fused_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+        # Ranks on different GPUs must know a group by one name.
+        anywhere = re.sub(r"index=\d+", "", identity)
+        self.__name__ = self.__qualname__ = f"fused_{hashlib.sha256(anywhere.encode()).hexdigest()[:16]}"
         # An index that is worked out from made-up numbers may be out of bounds.
         self.computes_indices = any(map(_is_whole_arithmetic, module.graph.nodes))
         self._run = internals.compile_with_inductor(module)
@@ -56,7 +60,7 @@ def fuse(module: GraphModule, forward_outputs: int | None) -> None:
     compiled: dict[str, Fused] = {}
     for group in groups:
         # PyTorch's own kernel for one operator is as fast as a generated one, and needs no compiling.
-        if len(group) > 1 or group[0].target.namespace != "aten":
+        if len(group) > 1 or internals.namespace_of(group[0].target) != "aten":
             _replace(joint, group, compiled)
     module.graph.eliminate_dead_code()
 
@@ -89,7 +93,9 @@ def _replace(joint: Joint, group: Sequence[Node], compiled: dict[str, Fused]) ->
     last = group[-1]
     kinds = dict.fromkeys(member.name.rstrip("_0123456789") for member in group)
     with graph.inserting_after(last):
-        fused = graph.create_node("call_function", compiled[identity], tuple(inputs), name="_".join(["fused", *kinds][:4]))
+        fused = graph.create_node(
+            "call_function", compiled[identity], tuple(inputs), name="_".join(["fused", *kinds][:4])
+        )
     fused.meta = {**last.meta, "val": [joint.value(output) for output in outputs]}
     for member in group:
         member.args, member.kwargs = (), {}

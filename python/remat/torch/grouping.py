@@ -141,10 +141,9 @@ def _groups(joint: Joint, nodes: Sequence[Node]) -> list[list[Node]]:
         joinable = [last for last in read if unfused - open_since.pop(last, -_PATIENCE) < _PATIENCE]
         if _is_fusible(joint, node):
             members = sorted((member for last in joinable for member in group_of[last]), key=places.__getitem__)
-            group_of |= dict.fromkeys([*members, node], [*members, node])
+            members.append(node)
+            group_of |= dict.fromkeys(members, members)
             open_since[node] = unfused
         else:
             unfused += 1
     return list({group[-1]: group for group in group_of.values()}.values())
-
-

@@ -9,8 +9,8 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from types import CodeType, SimpleNamespace
-from typing import Any
+from types import CodeType, FunctionType, SimpleNamespace
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -72,7 +72,7 @@ with _needed():
 
     _compile_function = eval_frame.OptimizeContext.__call__
     _files_traced_alone = trace_rules.get_legacy_mod_inlinelist
-    active_ddp = nn.parallel.DistributedDataParallel._get_active_ddp_module
+    active_ddp: Callable[[], object] = nn.parallel.DistributedDataParallel._get_active_ddp_module
     _MEMORY_ONLY = ProfilerConfig(ProfilerState.CPU, False, True, False, False, False, _ExperimentalConfig())
 
 __all__ = [
@@ -151,7 +151,7 @@ def wrap_compiled_functions(
         # With these, Dynamo sees through the wrapper as it does through its own.
         vars(call).update(_torchdynamo_orig_callable=function, _torchdynamo_inline=function)
         vars(call).update(_torchdynamo_wrapper_id=id(call), dynamo_ctx=context)
-        eval_frame.skip_code(call.__code__)
+        eval_frame.skip_code(cast(FunctionType, call).__code__)
         return call
 
     eval_frame.OptimizeContext.__call__ = compile_function  # type: ignore[method-assign, assignment]
@@ -225,7 +225,9 @@ def tracing_widely() -> Iterator[None]:
             )
             stack.enter_context(settings)
             ignored = getattr(_dynamo_config, "ignore_logging_functions", None)
-            stack.enter_context(_extended(_dynamo_config.ignore_logger_methods if ignored is None else ignored, notices))
+            stack.enter_context(
+                _extended(_dynamo_config.ignore_logger_methods if ignored is None else ignored, notices)
+            )
             stack.enter_context(_extended(_files_traced_alone(), blocks))
         # Dynamo would cut Lightning's logging into many graphs, or fail in it.
         for library in filter(None, map(sys.modules.get, ("lightning.pytorch", "pytorch_lightning"))):
@@ -343,7 +345,7 @@ class Watcher(TorchDispatchMode):
     supports_higher_order_operators = True
 
     def __init__(self, run: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._run = torch.compiler.disable(run)
 
     @classmethod

@@ -73,6 +73,8 @@ class Kernel:
         def describe(value: Any) -> Any:
             if isinstance(value, Operand):
                 return f"{value.layout}{value.layout.stride}{value.layout.device.type}"
+            if isinstance(value, torch.device):
+                return value.type
             if isinstance(value, GraphModule):
                 return value.code
             # A float that follows a schedule would otherwise be measured at each step.

@@ -37,7 +37,9 @@ def bench(device: Device) -> Iterator[Callable[..., Cost]]:
             torch.cuda.set_device(device.place)
             torch.cuda.synchronize(device.place)
 
-    generators = [(generator, generator.get_state()) for generator in {torch.default_generator, generator_of(device.place)}]
+    generators = [
+        (generator, generator.get_state()) for generator in {torch.default_generator, generator_of(device.place)}
+    ]
     try:
         with ThreadPoolExecutor(1, initializer=start) as thread:
             yield lambda *args: thread.submit(measure, device, *args).result()
@@ -140,7 +142,9 @@ def _run(device: Device, kernel: Kernel, arguments: tuple[Any, Any], timed: bool
     value, changes = allocations(call, device.is_cuda)
     made = [Layout.of(tensor) for _, tensor in tensors_in(value)]
     del value
-    scratch = max(itertools.accumulate(changes, initial=0)) - sum(m.storage_bytes for m in made if m.device == device.place)
+    scratch = max(itertools.accumulate(changes, initial=0)) - sum(
+        m.storage_bytes for m in made if m.device == device.place
+    )
     sizes = [layout.storage_bytes for layout in kernel.results or ()]
     if len(sizes) == len(made):
         # A kernel may return more storage than its shape needs, as a mean over a loss's elements does.

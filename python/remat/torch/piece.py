@@ -70,7 +70,9 @@ class Piece:
         self.backward_tasks = self._backward_tasks()
         self.gated = self._can_be_gated()
         self.handovers = [task for task in self.backward_tasks if isinstance(task, int)]
-        self.ends_with_effects = bool(joint.backward_updates) or not all(self.facts[n].repeatable for n in joint.backward)
+        self.ends_with_effects = bool(joint.backward_updates) or not all(
+            self.facts[n].repeatable for n in joint.backward
+        )
         self.tangent_slots = self._tangent_slots()
         self.gradient_sources = self._gradient_sources()
         # By each gradient's position, which of Dynamo's arguments it belongs to.
@@ -85,7 +87,9 @@ class Piece:
 
         def operand(source: Node) -> Any:
             shown = joint.primals_shown([source])
-            storage = storages.setdefault((joint.storage([source]), shown) if source.op != "get_attr" else source, len(storages))
+            storage = storages.setdefault(
+                (joint.storage([source]), shown) if source.op != "get_attr" else source, len(storages)
+            )
             # Part of an input with indices may be no valid index where the whole is.
             if shown and (shown[0] is source or getattr(joint.value(source), "is_floating_point", bool)()):
                 primals[storage] = shown[0]
@@ -131,12 +135,14 @@ class Piece:
     def _gradient_users(self) -> dict[int, set[Node]]:
         """What must be over before each gradient leaves, as a hook may then change it or its parameter."""
         joint = self.joint
-        readers: dict[Result | Node, set[Node]] = {}
+        readers: dict[object, set[Node]] = {}
         for node, facts in self.facts.items():
             for read in (*facts.reads, *facts.primals, *facts.results):
                 readers.setdefault(read, set()).add(node)
         return {
-            position: set[Node]().union(*(readers.get(k, ()) for k in (primal, *joint.storage([joint.gradients[position]]))))
+            position: set[Node]().union(
+                *(readers.get(k, ()) for k in (primal, *joint.storage([joint.gradients[position]])))
+            )
             for position, primal in joint.differentiated.items()
         }
 

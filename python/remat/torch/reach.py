@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
@@ -67,7 +68,7 @@ def _named_by(value: Any, names: frozenset[str], depth: int, seen: set[int]) -> 
         members = [value.func, *value.args, *value.keywords.values()]
     elif inspect.isfunction(value):
         names = _names_in(value.__code__)
-        named = (value.__globals__.get(name) for name in names)
+        named = (value.__globals__.get(name) for name in _names_in(value.__code__, "LOAD_GLOBAL"))
         own = [v for v in named if not inspect.isfunction(v) or v.__globals__ is value.__globals__]
         cells = (cell.cell_contents for cell in value.__closure__ or () if _is_filled(cell))
         members = [*cells, *own, *(value.__defaults__ or ())]
@@ -81,10 +82,13 @@ def _named_by(value: Any, names: frozenset[str], depth: int, seen: set[int]) -> 
 
 
 @functools.lru_cache(256)
-def _names_in(code: CodeType | None) -> frozenset[str]:
+def _names_in(code: CodeType | None, *loads: str) -> frozenset[str]:
+    """The attributes that code reads, or else what it loads with these instructions."""
     if code is None:
         return frozenset()
-    return frozenset(code.co_names).union(*(_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+    wanted = loads or ("LOAD_ATTR", "LOAD_METHOD")
+    own = frozenset(step.argval for step in dis.get_instructions(code) if step.opname in wanted)
+    return own.union(*(_names_in(inner, *loads) for inner in code.co_consts if isinstance(inner, CodeType)))
 
 
 def _is_filled(cell: CellType) -> bool:

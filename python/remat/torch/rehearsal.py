@@ -14,10 +14,11 @@ from torch.autograd.function import BackwardCFunction
 
 from ..errors import UnplannableError
 from .costs import Meter
+from .eager import kernel_of
 from .internals import FakeTensor, FakeTensorMode, Watcher, expected_gradient, input_count, sequence_number, storage_key
 from .joint import Result, is_view
 from .residents import Residents
-from .tape import Block, Operation, Return, Run, Slot, Tape, Target, kernel_of, target_of
+from .tape import Block, Operation, Return, Run, Slot, Tape, Target, target_of
 from .tensors import Layout, tensors_in
 
 TURN_NAME = "outer_loss"
@@ -56,7 +57,9 @@ def rehearse_piece(run: Run, around: Surroundings, accumulating: bool) -> Tape:
     joint = run.piece.joint
     run.outputs = {result: Block(run.layout(result)) for result in run.piece.returned}
     rehearsal = _Rehearsal(tape, around, accumulating, {run: run} if joint.training else {})
-    tangents = [(Slot(run, run.piece.tangent_slots.get(t, -1 - i)), run.layout(t)) for i, t in enumerate(joint.tangents)]
+    tangents = [
+        (Slot(run, run.piece.tangent_slots.get(t, -1 - i)), run.layout(t)) for i, t in enumerate(joint.tangents)
+    ]
     return rehearsal.run(list(run.outputs.values()), tangents, first=None)
 
 
@@ -132,11 +135,9 @@ class _Rehearsal:
         self._senders[key] -= 1
         if isinstance(target, Slot) or self._senders[key] > 0:
             self._waiting[key] = gradient
-        elif self._around.residents.absorbs_gradient(target):
-            return
         elif self._accumulating and isinstance(target, nn.Parameter):
             self._tape.assumed_bytes += self._around.residents.gradient_bytes(target)
-        else:
+        elif not self._around.residents.absorbs_gradient(target):
             wanted = Layout.of(target)
             if gradient.shared or not gradient.layout.is_ordered_as(wanted):
                 gradient = _Gradient.made_by(operation, wanted)

@@ -45,7 +45,9 @@ class Residents:
     def _add(self, tensors: Iterable[Tensor]) -> None:
         """Shared storage counts once. A batch that is a slice of a whole data set counts as the batch."""
         distinct = list({id(tensor): tensor for tensor in tensors}.values())
-        gradients = [t.grad for t in distinct if t.is_leaf and t.grad is not None and not self._ranks.counts_gradient(t)]
+        gradients = [
+            t.grad for t in distinct if t.is_leaf and t.grad is not None and not self._ranks.counts_gradient(t)
+        ]
         self.gradients += len(gradients)
         by_storage: dict[int, list[Tensor]] = {}
         for tensor in distinct + gradients:
@@ -58,7 +60,9 @@ class Residents:
 
     def include(self, tensor: Tensor) -> None:
         """Counts a tensor that the step reads and did not make."""
-        if storage_key(plain_parts(tensor)[0]) not in self._sizes and not self._is_gathered(tensor):
+        # Dynamo passes a float in a tensor once it has seen it change.
+        is_number = tensor.dim() == 0 and not tensor.requires_grad
+        if storage_key(plain_parts(tensor)[0]) not in self._sizes and not (is_number or self._is_gathered(tensor)):
             self._reached.append(tensor)
             self._add([tensor])
 
@@ -77,6 +81,9 @@ class Residents:
         return leaf.grad is not None or self._ranks.counts_gradient(leaf) or self._is_gathered(leaf)
 
     def gradient_bytes(self, leaf: Tensor) -> int:
+        """What it would take more if a parameter had a gradient already."""
+        if leaf.grad is not None or self._is_gathered(leaf):
+            return 0
         return sum(self.device.counted(part.nbytes, part.device) for part in plain_parts(leaf))
 
     def name_of(self, key: object) -> str:

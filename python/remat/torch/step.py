@@ -70,7 +70,11 @@ class Step:
         self.structure: Hashable = (lean, *(run.piece for run in tape.runs), *(op.name for op in self._operators))
 
     def _add(
-        self, inputs: Iterable[Reference], after: Iterable[int | None], task: tuple[_Part, Task] | None, **fields: object
+        self,
+        inputs: Iterable[Reference],
+        after: Iterable[int | None],
+        task: tuple[_Part, Task] | None,
+        **fields: object,
     ) -> int:
         reads = list(dict.fromkeys(inputs))
         read = {producer for producer, _ in reads}
@@ -162,7 +166,7 @@ class Step:
             self._add_node(part, node, start, ordered=False, once=False)
         # The engine gets the first copy of a gradient.
         handing = {result.node for result in event.blocks}
-        tasks = piece.backward_tasks if piece.gated else (*joint.backward, *piece.handovers)
+        tasks: Sequence[Task] = piece.backward_tasks if piece.gated else (*joint.backward, *piece.handovers)
         for task in tasks:
             if isinstance(task, Node):
                 facts = piece.facts[task]
@@ -173,7 +177,10 @@ class Step:
             self._blocks |= {event.blocks[r]: part.references[r] for r in joint.storage([gradient])[:1]}
             # Without gates, the engine gets all the gradients together, and holds the tangents until then.
             users = piece.gradient_users[task] if piece.gated or task != piece.handovers[0] else set(piece.facts)
-            held = [*map(part.references.__getitem__, joint.storage([gradient])), *(() if piece.gated else tangents.values())]
+            held = [
+                *map(part.references.__getitem__, joint.storage([gradient])),
+                *(() if piece.gated else tangents.values()),
+            ]
             scope = self._operators[held[0][0]].scope if held else ""
             after = sorted(added[node] for node in users if node in added)
             part.users[self._add_operation(event.handovers[task], held, after, (part, task), scope)] = users

@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 from torch.fx import Node
-from torch.fx.node import map_aggregate
 
 from .internals import storage_key
 from .joint import Result
-from .kernel import Cost, Kernel, Operand
+from .kernel import Cost
 from .piece import Piece
 from .shapes import Numbers
 from .tensors import Layout, tensors_in
@@ -142,17 +141,3 @@ class Tape:
             if storage_key(tensor) not in seen:
                 seen.add(storage_key(tensor))
                 operation.makes.append(self.follow(tensor))
-
-
-def kernel_of(target: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Kernel, list[Tensor]]:
-    """An operator that is about to run eagerly, and the tensor behind each operand."""
-    operands: list[Tensor] = []
-
-    def described(value: Any) -> Any:
-        if not isinstance(value, Tensor):
-            return value
-        operands.append(value)
-        return Operand(Layout.of(value), len(operands) - 1)
-
-    given: Any = map_aggregate((tuple(args), dict(kwargs)), described)
-    return Kernel(target, given[0], given[1], None), operands

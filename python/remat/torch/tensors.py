@@ -33,6 +33,8 @@ class Layout:
 
     @staticmethod
     def of(tensor: Tensor) -> Layout:
+        if tensor.is_nested:
+            return Layout.dense([tensor.numel()], tensor.dtype, tensor.device)
         if tensor.layout != torch.strided:
             return Layout.dense(tensor.shape, tensor.dtype, tensor.device)
         size = tensor.untyped_storage().nbytes()

@@ -39,7 +39,7 @@ class Traced(NamedTuple):
 def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -> Traced:
     """Raises UnplannableError."""
     pieces: list[Piece] = []
-    mkldnn = torch.backends.mkldnn.enabled
+    mkldnn = bool(torch.backends.mkldnn.enabled)
 
     def partition(graph: GraphModule, _: object, *, num_fwd_outputs: int | None, **__: object) -> list[GraphModule]:
         if inductor:
@@ -63,10 +63,13 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
                 bw_compiler=lambda *_: boxed(activation.backward),
                 inference_compiler=infer,
                 partition_fn=partition,
-                decompositions=(inductor_decompositions() if inductor else {}) | {aten.native_dropout.default: _dropout},
+                decompositions=(inductor_decompositions() if inductor else {})
+                | {aten.native_dropout.default: _dropout},
             )
         except (DataDependentOutputException, DynamicOutputShapeException) as error:
-            raise depends_on_data(f"{error.func} at {users_line(''.join(traceback.format_tb(error.__traceback__)))}") from error
+            raise depends_on_data(
+                f"{error.func} at {users_line(''.join(traceback.format_tb(error.__traceback__)))}"
+            ) from error
     return Traced(pieces[0], Programs(pieces[0]), function)
 
 

@@ -1,0 +1,104 @@
+"""Asking the core for an order of one step that its pieces can run."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .._core import __version__
+from ..errors import InputError
+from ..plan import Plan
+from ..search import check, min_memory, solve, sweep
+from . import cache
+from .distributed import agreed
+from .options import Options
+from .step import Step
+
+_MOST_SOLVES = 3
+_RUNGS = ["unlimited", *(f"{100 * 0.75**rung:.0f}%" for rung in range(1, 10))]
+
+# Orders from the fastest to the leanest, which are kept at hand for other shapes.
+Ladder = Sequence[list[int]]
+
+
+class Found(NamedTuple):
+    plan: Plan
+    order: list[int]
+
+
+class Solver:
+    def __init__(self, step: Step, options: Options) -> None:
+        self.step = step
+        self._progress = options.progress
+        self._settings: dict[str, Any] = {n: getattr(options, n) for n in ("effort", "seed", "gap", "time_limit")}
+        # The latest search that found nothing, which says what stands in the way.
+        self.failed: Plan | None = None
+
+    def search(self, budget: int) -> Found | None:
+        key = f"{__version__} {budget} {self._settings} {self.step.graph.text()}"
+        entry = cache.load("plans", key)
+        if self._restored(entry, budget) is None:
+            entry = self._solve(budget)
+            if entry is None:
+                return None
+            cache.store("plans", key, entry)
+        return self._restored(agreed(key, entry), budget)
+
+    def _solve(self, budget: int) -> list[Any] | None:
+        """An order and a lower bound on the time."""
+        aim, bound = budget, 0
+        for attempt in range(_MOST_SOLVES):
+            plan = solve(self.step.graph, aim, **self._settings, progress=self._progress)
+            if not plan:
+                self.failed = self.failed if attempt else plan
+                if attempt == 0 and plan.status == "infeasible":
+                    return None
+                break
+            bound = bound if attempt else int(plan.lower_bound)
+            # Moving runs into their pieces' passes may raise the peak.
+            found = self._runnable(plan)
+            if found.plan.peak <= budget:
+                return [found.order, bound]
+            aim = plan.peak - (found.plan.peak - budget)
+        # A refusal names this order's peak as the least budget, which must then work.
+        return [self.leanest.order, bound] if self.leanest.plan.peak <= budget else None
+
+    @cached_property
+    def leanest(self) -> Found:
+        return self._runnable(min_memory(self.step.graph, **self._settings, progress=self._progress))
+
+    def _runnable(self, plan: Plan) -> Found:
+        order = self.step.runnable([run.op for run in plan.steps])
+        return Found(check(self.step.graph, order, "unlimited"), order)
+
+    def ladder_through(self, found: Found) -> Ladder:
+        plans = sweep(self.step.graph, _RUNGS, effort="quick", gap=3, progress=self._progress)
+        rungs = [found, *map(self._runnable, filter(None, plans))]
+        return [rung.order for rung in sorted(rungs, key=lambda rung: (rung.plan.time, -rung.plan.peak))]
+
+    def fastest_on(self, ladder: Ladder, budget: int) -> Found | None:
+        fitting: dict[int, Plan] = {}
+
+        def fits(rung: int) -> bool:
+            if (plan := self._replayed(ladder[rung], budget)) is not None:
+                fitting[rung] = plan
+            return rung in fitting
+
+        bisect_left(range(len(ladder)), True, key=fits)
+        return Found(fitting[min(fitting)], ladder[min(fitting)]) if fitting else None
+
+    def _replayed(self, order: list[int], budget: int) -> Plan | None:
+        try:
+            return check(self.step.graph, order, budget)
+        except InputError:
+            return None
+
+    def _restored(self, entry: object, budget: int) -> Found | None:
+        match entry:
+            case [list(order), int(lower_bound)]:
+                plan = self._replayed(order, budget)
+                if plan and 0 <= lower_bound <= plan.time and self.step.runnable(order) == order:
+                    return Found(Plan(self.step.graph, plan._outcome.with_bound(lower_bound)), order)
+        return None

@@ -1,0 +1,103 @@
+"""The manual's recipes, run as written: with LoRA, accumulation, clipping, autocast, evaluation and saving."""
+
+import re
+from pathlib import Path
+
+import lightning
+import peft
+import pytest
+import torch
+import transformers
+from profiling import real_peak
+from training import TOLERANCE
+
+import remat
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
+BUDGET = 2 * 2**20
+
+
+def llama():
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 64, "hidden_size": 32, "intermediate_size": 128, "num_attention_heads": 2}
+    return transformers.LlamaForCausalLM(transformers.LlamaConfig(**sizes, num_hidden_layers=2))
+
+
+def examples(count):
+    rows = torch.randint(64, (count, 64), generator=torch.Generator().manual_seed(count))
+    return [{"input_ids": row, "labels": row} for row in rows]
+
+
+def follow(heading, compiles, **given):
+    """Runs a recipe, or the same without its line for Remat. Gives its variables and the peak of its last line."""
+    lines = re.search(rf"## {heading}\n.*?```python\n(.*?)```", MANUAL, re.DOTALL)[1].splitlines()
+    *setup, last = (line for line in lines if compiles or "remat" not in line)
+    names = {library.__name__: library for library in (torch, transformers, peft, lightning)}
+    names |= given | {"budget": BUDGET}
+    exec("\n".join(setup), names)
+    return names, real_peak(lambda: exec(last, names), names.get("module", names.get("model")), [])
+
+
+def test_trainer(tmp_path):
+    def trained(compiles):
+        folder = tmp_path / str(compiles)
+        arguments = transformers.TrainingArguments(
+            folder,
+            use_cpu=True,
+            bf16=True,
+            learning_rate=0.01,
+            max_grad_norm=0.01,
+            gradient_accumulation_steps=2,
+            max_steps=2,
+            eval_strategy="steps",
+            eval_steps=1,
+            disable_tqdm=True,
+        )
+        data = {"train_set": examples(32), "eval_set": examples(8)}
+        names, peak = follow("Hugging Face's Trainer", compiles, model=llama(), arguments=arguments, **data)
+        losses = [entry["eval_loss"] for entry in names["trainer"].state.log_history if "eval_loss" in entry]
+        return (peft.load_peft_weights(str(folder / "checkpoint-2")), losses), peak, names["model"]
+
+    expected, eager_peak, _ = trained(False)
+    saved, peak, model = trained(True)
+    assert len(saved[1]) == 2
+    torch.testing.assert_close(saved, expected)
+    assert peak <= TOLERANCE * BUDGET < eager_peak
+    assert remat.torch.plan_of(model).budget == BUDGET
+
+
+class Tuned(lightning.LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.model = peft.get_peft_model(llama(), peft.LoraConfig(task_type="CAUSAL_LM", lora_dropout=0.1))
+
+    def training_step(self, batch):
+        loss = self.model(**batch).loss
+        self.log("loss", loss, on_epoch=True)
+        return loss
+
+    def validation_step(self, batch):
+        self.log("eval_loss", self.model(**batch).loss)
+
+    def configure_optimizers(self):
+        return torch.optim.AdamW(self.parameters(), 0.01)
+
+
+def test_lightning(tmp_path):
+    def trained(compiles):
+        settings = {"default_root_dir": tmp_path / str(compiles), "accelerator": "cpu", "precision": "bf16-mixed"}
+        settings |= {"max_epochs": 1, "accumulate_grad_batches": 2, "gradient_clip_val": 0.01, "logger": False}
+        settings |= {"enable_progress_bar": False, "enable_model_summary": False}
+        loaders = {"train_loader": examples(32), "eval_loader": examples(8)}
+        loaders = {name: torch.utils.data.DataLoader(rows, 8) for name, rows in loaders.items()}
+        names, peak = follow("Lightning", compiles, module=Tuned(), settings=settings, **loaders)
+        trainer = names["trainer"]
+        return (torch.load(trainer.checkpoint_callback.best_model_path)["state_dict"], trainer.callback_metrics), peak
+
+    expected, eager_peak = trained(False)
+    saved, peak = trained(True)
+    assert "eval_loss" in saved[1]
+    torch.testing.assert_close(saved, expected)
+    assert peak <= TOLERANCE * BUDGET < eager_peak

@@ -1,5 +1,8 @@
 """A change that tracing depends on is never missed."""
 
+import re
+from pathlib import Path
+
 import pytest
 import torch
 from torch import nn
@@ -49,6 +52,8 @@ def test_another_kernel_for_attention():
 
 
 def test_the_precision_switch_that_transformers_sets(monkeypatch):
+    # Dynamo writes what it has read back to the narrower switch, which would then outlast the test.
+    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "none")
     monkeypatch.setattr(torch.backends, "fp32_precision", "tf32")
     Twins(stack(3), "80%").run(train, batch())
 
@@ -57,3 +62,10 @@ def test_a_missing_private_name_is_reported_with_the_version(monkeypatch):
     monkeypatch.delattr("torch._functorch._aot_autograd.graph_compile.tensorify_python_scalars")
     with pytest.raises(remat.RematError, match=f"PyTorch {torch.__version__.partition('+')[0]}.*tensorify"):
         compiled(stack(1))(batch(2))
+
+
+def test_only_one_module_reaches_into_pytorch():
+    private = re.compile(r"\btorch(\.\w+)*\._[A-Za-z]|from torch\S* import [^\n]*\b_[A-Za-z]")
+    modules = Path(remat.torch.__file__).parent.glob("*.py")
+    code = {module.name: re.sub(r"torch\.ops\.\w+\.\w+", "", module.read_text()) for module in modules}
+    assert [name for name, text in code.items() if private.search(text)] == ["internals.py"]

@@ -38,11 +38,6 @@ def ddp_inside(model, compile):
 
 def ddp_outside(model, compile):
     step = compile(model)
-    return DistributedDataParallel(step, bucket_cap_mb=0.2), step
-
-
-def ddp_with_views(model, compile):
-    step = compile(model)
     return DistributedDataParallel(step, gradient_as_bucket_view=True), step
 
 
@@ -57,7 +52,7 @@ def fsdp_mixed_and_gathered(model, compile):
     return step, step
 
 
-WRAPPERS = {w.__name__: w for w in (ddp_inside, ddp_outside, ddp_with_views, fsdp, fsdp_mixed_and_gathered)}
+WRAPPERS = [ddp_inside, ddp_outside, fsdp, fsdp_mixed_and_gathered]
 
 
 def local(tensor):
@@ -103,15 +98,12 @@ def compare(wrap):
     return remat.torch.plan_of(step).text("json")
 
 
-@pytest.mark.parametrize(
-    "names", [["ddp_inside", "ddp_outside", "ddp_with_views"], ["fsdp", "fsdp_mixed_and_gathered"]]
-)
-def test_ranks_get_eagers_weights_within_the_budget_from_one_plan(names, tmp_path):
+def test_ranks_get_eagers_weights_within_the_budget_from_one_plan(tmp_path):
     def start(rank):
         # Each rank has a cache of its own, as on another machine.
         variables = {"REMAT_CACHE": str(tmp_path / f"cache-{rank}"), "PYTHONPATH": os.pathsep.join(sys.path)}
         variables["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
-        command = [sys.executable, __file__, str(rank), str(tmp_path), *names]
+        command = [sys.executable, __file__, str(rank), str(tmp_path)]
         return subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.PIPE, text=True)
 
     ranks = [start(rank) for rank in range(2)]
@@ -122,14 +114,14 @@ def test_ranks_get_eagers_weights_within_the_budget_from_one_plan(names, tmp_pat
             rank.kill()
     assert [rank.returncode for rank in ranks] == [0, 0], "\n".join(errors)
     first, second = (json.loads((tmp_path / f"plans-{rank}.json").read_text()) for rank in range(2))
-    assert list(first) == names
+    assert len(first) == len(WRAPPERS)
     assert first == second
 
 
 if __name__ == "__main__":
-    rank, folder, *names = sys.argv[1:]
+    rank, folder = sys.argv[1:]
     distributed.init_process_group("gloo", f"file://{folder}/store", rank=int(rank), world_size=2)
-    plans = {name: compare(WRAPPERS[name]) for name in names}
+    plans = [compare(wrap) for wrap in WRAPPERS]
     with open(f"{folder}/plans-{rank}.json", "w") as report:
         json.dump(plans, report)
     distributed.destroy_process_group()

@@ -74,6 +74,17 @@ def test_an_input_that_is_written_to_or_returned():
     twins.run(script, x, beside=3 * x.nbytes)
 
 
+@pytest.mark.short
+def test_an_unused_output_beside_an_operator_with_effects():
+    def forward(layers, x):
+        # Inverting checks for errors, which is an effect.
+        scale = torch.linalg.inv(torch.eye(32) + layers[0][0].weight / 9)
+        return layers[1](x @ scale), layers[2](x)
+
+    twins = Twins(Around(forward, stack(3)), "2MiB")
+    twins.run(lambda forward, x: train(lambda: forward(x)[0]), batch())
+
+
 def test_a_weight_that_changes_before_the_backward_pass_is_an_error():
     model = stack(2)
     loss = squared(compiled(model, "1GiB")(batch(4)))

@@ -4,7 +4,9 @@ import pytest
 import torch
 from torch import nn
 from torch.nn import functional
-from training import Around, Twins, least_budget, train
+from training import Around, Twins, compiled, least_budget, train
+
+import remat
 
 
 def model():
@@ -34,6 +36,15 @@ def test_the_least_budget_holds_with_no_headroom():
     assert twins.plan.recomputations > 0
     assert twins.peak == pytest.approx(twins.plan.peak, rel=0.02)
     assert any(op.name.startswith("fused") for op in twins.plan.graph.operators)
+
+
+def test_a_percentage_is_of_eagers_memory():
+    budgets = []
+    for inductor in (False, True):
+        step = compiled(model(), "70%", inductor=inductor)
+        train(step, *inputs(1024))
+        budgets.append(remat.torch.plan_of(step).budget)
+    assert budgets[1] == pytest.approx(budgets[0], rel=0.1)
 
 
 @pytest.mark.short

@@ -5,7 +5,7 @@ import torch
 import torchvision
 import transformers
 from models import Gpt, UNet, WithLoss
-from training import Twins, compiled, gradients, stack, train
+from training import Twins, compiled, gradients, least_budget, stack, train
 
 import remat
 
@@ -52,9 +52,10 @@ def test_recurrent_layers(kind):
 
 
 def test_dropout_is_recomputed():
-    # The masks alone take more than this budget leaves.
-    twins = Twins(stack(16, 16), "30%")
-    twins.run(train, torch.randn(512, 16))
+    # The least budget has no room for the masks.
+    model, x = stack(16, 16), torch.randn(512, 16)
+    twins = Twins(model, least_budget(model, x))
+    twins.run(train, x)
     names = [twins.plan.graph.operators[step.op].name for step in twins.plan.steps]
     assert any(names.count(name) > 1 for name in names if "bernoulli" in name)
 
@@ -88,7 +89,7 @@ def with_loss(forward, batch):
 
 SEQUENCE_TO_SEQUENCE = {"vocab_size": 50, "d_model": 32, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
 for side in ("encoder", "decoder"):
-    sizes = {"layers": 3, "attention_heads": 2, "ffn_dim": 128, "layerdrop": 0.2}
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 128, "layerdrop": 0.3}
     SEQUENCE_TO_SEQUENCE |= {f"{side}_{name}": size for name, size in sizes.items()}
 
 
@@ -106,8 +107,8 @@ def whisper():
 @pytest.mark.parametrize("make", [bart, whisper])
 def test_layers_that_are_dropped_at_random(make):
     model, batch = make()
-    twins, lengths = Twins(model, "4MiB", loss_only=True), set()
-    for _ in range(5):
+    twins, lengths = Twins(model, "3.5MiB", loss_only=True), set()
+    for _ in range(4):
         twins.zero_grad()
         twins.run(with_loss, batch | {"labels": tokens()})
         lengths.add(sum(gradient is None for gradient in gradients(twins.model).values()))

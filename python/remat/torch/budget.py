@@ -5,9 +5,10 @@ from __future__ import annotations
 import warnings
 
 from .._core import exact_bytes
-from ..graph import Graph, Size
+from ..graph import Size
 from ..settings import make_problem
 from .residents import Residents
+from .step import Step
 
 # Of the free memory, "auto" leaves this for fragmentation and for what PyTorch's allocator does not see.
 _MARGIN = 0.1
@@ -31,12 +32,20 @@ class Budget:
         self.settled = residents.present_bytes + int((1 - _MARGIN) * free)
         return True
 
-    def for_step(self, graph: Graph, training: bool) -> int:
+    def for_step(self, step: Step) -> int:
         """Without regard to earlier steps."""
         if self._is_auto:
             assert self.settled is not None
             return self.settled
-        return make_problem(graph, "unlimited" if self.is_share and not training else self._given, {}).budget
+        graph = step.graph
+        if self.is_share and not step.training:
+            return make_problem(graph, "unlimited", {}).budget
+        budget = make_problem(graph, self._given, {}).budget
+        if self.is_share and (spared := step.spared_bytes()):
+            # A percentage is of what eager PyTorch would take, and so the same with Inductor as without.
+            whole = make_problem(graph, "100%", {}).budget
+            budget += spared * (budget - graph.resident) // (whole - graph.resident)
+        return budget
 
     def settle(self, budget: int) -> None:
         """A training step has been planned within this."""

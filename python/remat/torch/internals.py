@@ -51,7 +51,13 @@ with _needed():
     from torch._dynamo.utils import to_fake_tensor
     from torch._functorch import config as _aot_config
     from torch._functorch._aot_autograd import graph_compile
-    from torch._functorch._aot_autograd.descriptors import GradAOTOutput, InputMutationAOTOutput, PlainAOTInput
+    from torch._functorch._aot_autograd.descriptors import (
+        ForwardTokenAOTOutput,
+        GradAOTOutput,
+        InputMutationAOTOutput,
+        PlainAOTInput,
+        SubclassGetAttrAOTOutput,
+    )
     from torch._functorch.aot_autograd import aot_module_simplified
     from torch._guards import TracingContext, detect_fake_mode
     from torch._ops import OpOverload
@@ -80,11 +86,13 @@ __all__ = [
     "DynamicOutputShapeException",
     "FakeTensor",
     "FakeTensorMode",
+    "ForwardTokenAOTOutput",
     "GradAOTOutput",
     "InputMutationAOTOutput",
     "OpOverload",
     "PlainAOTInput",
     "PythonPrinter",
+    "SubclassGetAttrAOTOutput",
     "Unsupported",
     "active_ddp",
     "backward_pass_id",

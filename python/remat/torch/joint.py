@@ -138,6 +138,11 @@ class Joint:
         nodes = (value for value in values if isinstance(value, Node))
         return tuple(dict.fromkeys(primal for node in nodes for primal in self._shown.get(node, ())))
 
+    def saved(self) -> list[Tensor]:
+        """What the forward pass makes and the backward pass reads."""
+        read = self.storage(sources_of(self.backward))
+        return [results_of(result.node)[result] for result in read if result.node not in self.late]
+
     def value(self, node: Node) -> Any:
         """A node's tensors without their data, or its constant."""
         return operator.attrgetter(str(node.target))(self.module) if node.op == "get_attr" else node.meta.get("val")

@@ -11,9 +11,10 @@ from torch.fx import Node
 from torch.fx.node import map_aggregate, map_arg
 
 from ..errors import UnplannableError
-from .internals import OpOverload, PlainAOTInput
+from .internals import ForwardTokenAOTOutput, OpOverload, PlainAOTInput, SubclassGetAttrAOTOutput
 from .joint import Joint, Result, results_of, sources_of
 from .kernel import Kernel, Operand, has_effects, is_random
+from .shapes import Numbers
 from .tensors import Layout, scope_of, tensors_in, users_line
 
 # A task is an operator, or the position of a gradient to hand to the autograd engine.
@@ -34,7 +35,7 @@ class Facts:
 
 
 class Piece:
-    def __init__(self, joint: Joint) -> None:
+    def __init__(self, joint: Joint, saved_unfused: Iterable[Tensor]) -> None:
         """Raises UnplannableError."""
         self.joint = joint
         shapes = joint.shapes
@@ -50,6 +51,7 @@ class Piece:
         self.returned = joint.storage(joint.outputs)
         self.layouts: dict[Node | Result, Layout] = {node: shapes.layout(joint.value(node)) for node in boundary}
         self.layouts |= {result: shapes.layout(results_of(result.node)[result]) for result in self.returned}
+        self._saved = [[shapes.layout(tensor) for tensor in saved] for saved in (saved_unfused, joint.saved())]
         self.formulas = {n: shapes.formula(joint.value(n)) for n in joint.module.graph.nodes if joint.is_formula(n)}
         attributes = joint.module.graph.find_nodes(op="get_attr")
         self.constants = [tensor for node in attributes for _, tensor in tensors_in(joint.value(node))]
@@ -79,6 +81,11 @@ class Piece:
         self.arguments = {position: _argument_of(primal) for position, primal in joint.differentiated.items()}
         plain = (primal for primal in joint.primals if isinstance(primal.meta["desc"], PlainAOTInput))
         self.primal_arguments = {primal: _argument_of(primal) for primal in plain}
+
+    def spared_bytes(self, numbers: Numbers) -> int:
+        """How much less it saves for the backward pass than it would if nothing were fused."""
+        unfused, own = (sum(numbers.resolve(layout.storage_bytes) for layout in saved) for saved in self._saved)
+        return int(max(0, unfused - own))
 
     def _facts(self, node: Node) -> Facts:
         joint = self.joint
@@ -165,9 +172,13 @@ class Piece:
 
     def _tangent_slots(self) -> dict[Node, int]:
         """Which of the autograd node's inputs each tangent is, where that is plain."""
-        outputs = self.joint.module.graph.output_node().meta.get("desc", [])
-        described = {tangent: getattr(tangent.meta["desc"], "output", None) for tangent in self.joint.tangents}
-        return {tangent: outputs.index(output) for tangent, output in described.items() if output in outputs}
+        described = self.joint.module.graph.output_node().meta.get("desc", [])[: len(self.joint.outputs)]
+        # The node has no input for a token that orders effects, and only one for all the parts of a subclass.
+        outputs = [output for output in described if not isinstance(output, ForwardTokenAOTOutput)]
+        if any(isinstance(output, SubclassGetAttrAOTOutput) for output in outputs):
+            return {}
+        owners = {tangent: getattr(tangent.meta["desc"], "output", None) for tangent in self.joint.tangents}
+        return {tangent: outputs.index(output) for tangent, output in owners.items() if output in outputs}
 
     def _gradient_sources(self) -> dict[int, frozenset[int]]:
         """For each gradient, the slots of the tangents that flow into it."""

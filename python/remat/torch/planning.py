@@ -58,7 +58,7 @@ class Planner:
         budget = self.budget.settled if self.budget.is_share else None
         planned = None if budget is None else self._fit(now, budget, afresh)
         if budget is None or planned is None:
-            budget = max(budget or 0, self.budget.for_step(later.step.graph, later.step.training))
+            budget = max(budget or 0, self.budget.for_step(later.step))
             planned = self._fit(now, budget, afresh)
         if planned is None:
             raise _refusal(now, Solver(Step(rehearse(True), residents, lean), self._options), budget, note)

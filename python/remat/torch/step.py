@@ -118,7 +118,8 @@ class Step:
         sizes = zip(cost.results, layouts, strict=True)
         added = self._add(
             [*(part.references[r] for r in facts.reads), *(self._blocks[b] for b in given if isinstance(b, Block))],
-            [self._ordered if ordered else None if facts.reads else start],
+            # A lean forward pass is over, so nothing can move into it.
+            [self._ordered if ordered else start if self._lean or not facts.reads else None],
             (part, node),
             name=node.name,
             results=[self._device.counted(size, layout.device) for size, layout in sizes] or [0],
@@ -197,6 +198,9 @@ class Step:
             total += sum(self._device.counted(layout.span * layout.dtype.itemsize, layout.device) for layout in kept)
             draws += sum(facts.random for facts in run.piece.facts.values())
         return total + (self._device.counted((draws + 1) * _GENERATOR_STATE_BYTES, torch.device("cpu")) if draws else 0)
+
+    def spared_bytes(self) -> int:
+        return sum(run.piece.spared_bytes(run.numbers) for run in self._returning)
 
     def waste(self, order: Sequence[int]) -> float:
         """The nanoseconds that an order spends recomputing, for each operator."""

@@ -42,10 +42,12 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
     mkldnn = bool(torch.backends.mkldnn.enabled)
 
     def partition(graph: GraphModule, _: object, *, num_fwd_outputs: int | None, **__: object) -> list[GraphModule]:
+        joint = Joint(graph, num_fwd_outputs)
+        saved_unfused = joint.saved()
         if inductor:
             fusion.fuse(graph, num_fwd_outputs)
-        pieces.append(Piece(Joint(graph, num_fwd_outputs)))
-        joint = pieces[0].joint
+            joint = Joint(graph, num_fwd_outputs)
+        pieces.append(Piece(joint, saved_unfused))
         return [_outline(joint.primals, joint.outputs), _outline(joint.tangents, joint.gradients)]
 
     def infer(graph: GraphModule, _: object) -> Any:

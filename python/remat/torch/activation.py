@@ -65,11 +65,16 @@ class Activation:
         self._ready: dict[int, Any] = {}
         self._running: Generator[None, None, None] | None = None
 
-    def call(self, function: Callable[..., Any], args: Sequence[Any], enter: Callable[[list[Any]], list[Any]]) -> Any:
-        """Calls AOTAutograd's `function`, which passes the graph's plain inputs to `enter`."""
+    def call(
+        self, function: Callable[..., Any], args: Sequence[Any], enter: Callable[[list[Any]], list[Any]], early: bool
+    ) -> Any:
+        """Calls AOTAutograd's `function`, which passes the graph's plain inputs to `enter`.
+
+        With `early`, each gradient reaches the engine as soon as the plan has it, and otherwise all do at the end.
+        """
         piece, gated = self.piece, list(args)
         # The engine runs the latest node first.
-        for position in reversed(piece.handovers) if piece.gated else ():
+        for position in reversed(piece.handovers) if piece.gated and early else ():
             index = piece.arguments[position]
             gated[index] = _Gate.apply(args[index], self, position)  # type: ignore[no-untyped-call]
             self._gates[position] = weakref.ref(gated[index].grad_fn)
@@ -131,7 +136,7 @@ class Activation:
         self._ready = {}
         self._running = run(self._numbers, needed, tangents, self._ready)
         gradients: list[Any] = [None] * len(self.piece.joint.gradients)
-        if self.piece.gated:
+        if self._gates:
             self._wanted = {position for position, held in self._gates.items() if (gate := held()) and will_run(gate)}
             return gradients
         self._wanted = set(self.piece.handovers)

@@ -148,7 +148,10 @@ class Call:
             for arg in args:
                 if isinstance(arg, Tensor) and not self._tape.block_of(plain_parts(arg)[0]):
                     self._residents.include(arg)
-            outputs = activation.call(traced.function, args, enter)
+            # Gates take time, and are of no use if each gradient just stays where it is made.
+            leaves = (args[index] for index in piece.arguments.values() if args[index].is_leaf)
+            early = not is_whole or piece.copies_gradients or any(map(self._residents.awaits_gradient, leaves))
+            outputs = activation.call(traced.function, args, enter, early)
         made[0].node = activation.node
         self._activations.append((weakref.ref(activation), traced.programs))
         self._history.activations.add(activation)

@@ -34,6 +34,7 @@ class Ranks:
         self._viewing = {id(p): wrapper for p, wrapper in self._bucketed if wrapper.gradient_as_bucket_view}
         self._shards = {id(shard) for group in self._groups for shard in group.shards}
         self.shards = bool(self._groups)
+        self.reduces = bool(self._groups or wrappers)
 
     def as_sharded(self, tensors: list[Tensor]) -> list[Tensor]:
         """With the shards in place of any parameters that are still gathered from an earlier call."""

@@ -316,6 +316,15 @@ def version_of(tensor: Tensor) -> int:
     return 0 if tensor.is_inference() else tensor._version
 
 
+def own_tensors(module: nn.Module) -> list[Tensor]:
+    """Its parameters and buffers, without its children's. The public iterators are too slow for every call."""
+    return [tensor for tensor in (*module._parameters.values(), *module._buffers.values()) if tensor is not None]
+
+
+def acts_on_its_gradient(leaf: Tensor) -> bool:
+    return bool(leaf._post_accumulate_grad_hooks)
+
+
 def base_of(tensor: Tensor) -> Tensor:
     return tensor if tensor._base is None else tensor._base
 

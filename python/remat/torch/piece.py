@@ -47,7 +47,8 @@ class Piece:
         self._signatures: dict[str, int] = {}
         self.facts = {node: self._facts(node) for node in joint.forward + joint.backward}
         self.scratch_jumps = any(kernel.scratch_jumps for kernel, _ in self.kernels)
-        boundary = [*joint.tangents, *joint.updated, *(joint.gradients[p] for p in joint.differentiated)]
+        boundary = [*joint.tangents, *joint.updated, *joint.differentiated.values()]
+        boundary += (joint.gradients[position] for position in joint.differentiated)
         self.returned = joint.storage(joint.outputs)
         self.layouts: dict[Node | Result, Layout] = {node: shapes.layout(joint.value(node)) for node in boundary}
         self.layouts |= {result: shapes.layout(results_of(result.node)[result]) for result in self.returned}
@@ -72,6 +73,7 @@ class Piece:
         self.backward_tasks = self._backward_tasks()
         self.gated = self._can_be_gated()
         self.handovers = [task for task in self.backward_tasks if isinstance(task, int)]
+        self.copies_gradients = self._copies_gradients()
         self.ends_with_effects = bool(joint.backward_updates) or not all(
             self.facts[n].repeatable for n in joint.backward
         )
@@ -169,6 +171,14 @@ class Piece:
         exposed = joint.updated.union(joint.primals_shown(joint.outputs), sources_of(joint.backward_updates))
         # Each device has its own thread in the autograd engine.
         return plain and exposed.isdisjoint(inputs) and len({joint.value(primal).device for primal in inputs}) == 1
+
+    def _copies_gradients(self) -> bool:
+        """The engine copies a gradient that serves twice or is laid out unlike its input."""
+        joint = self.joint
+        gradients = {primal: joint.gradients[position] for position, primal in joint.differentiated.items()}
+        own = [result for result in joint.storage(gradients.values()) if result.node in self.facts]
+        alike = all(self.layouts[made].is_ordered_as(self.layouts[primal]) for primal, made in gradients.items())
+        return len(own) < len(gradients) or not alike
 
     def _tangent_slots(self) -> dict[Node, int]:
         """Which of the autograd node's inputs each tangent is, where that is plain."""

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from .device import Device
 from .distributed import Ranks
-from .internals import base_of, plain_parts, storage_key
+from .internals import acts_on_its_gradient, base_of, own_tensors, plain_parts, storage_key
 from .optimizer import OptimizerMemory
 
 
@@ -22,13 +22,13 @@ class Residents:
         self._models = [found for found in reached if isinstance(found, nn.Module)]
         modules = {id(module): module for model in self._models for module in model.modules()}.values()
         tensors = [found for found in reached if isinstance(found, Tensor)]
-        tensors += (t for module in modules for t in (*module.parameters(False), *module.buffers(False)))
+        tensors += (tensor for module in modules for tensor in own_tensors(module))
         tensors += optimizer.parameters if optimizer else ()
         self._ranks = Ranks(modules)
         tensors = self._ranks.as_sharded([tensor for tensor in tensors if not nn.parameter.is_lazy(tensor)])
         self.device = Device.among([*(t.device for t in tensors), *(d for d in reached if isinstance(d, torch.device))])
         self._sizes: dict[int, int] = {}
-        self._parameters = set(map(id, tensors))
+        self._known = {id(tensor): tensor for tensor in tensors}
         self.bytes = reserve + self.device.workspace_bytes() + self._ranks.resident_bytes(self.device)
         self.closing_bytes = self._ranks.closing_bytes(self.device)
         # How many exist.
@@ -60,6 +60,8 @@ class Residents:
 
     def include(self, tensor: Tensor) -> None:
         """Counts a tensor that the step reads and did not make."""
+        if id(tensor) in self._known:
+            return
         # Dynamo passes a float in a tensor once it has seen it change.
         is_number = tensor.dim() == 0 and not tensor.requires_grad
         if storage_key(plain_parts(tensor)[0]) not in self._sizes and not (is_number or self._is_gathered(tensor)):
@@ -71,7 +73,7 @@ class Residents:
 
     def _is_gathered(self, tensor: Tensor) -> bool:
         whole = base_of(tensor)
-        return self._ranks.shards and isinstance(whole, nn.Parameter) and id(whole) not in self._parameters
+        return self._ranks.shards and isinstance(whole, nn.Parameter) and id(whole) not in self._known
 
     def bytes_of(self, key: int) -> int:
         return self._sizes.get(key, 0)
@@ -79,6 +81,10 @@ class Residents:
     def absorbs_gradient(self, leaf: Tensor) -> bool:
         """Whether a new gradient goes into memory that is counted already."""
         return leaf.grad is not None or self._ranks.counts_gradient(leaf) or self._is_gathered(leaf)
+
+    def awaits_gradient(self, leaf: Tensor) -> bool:
+        """Whether anything is gained if its gradient comes before the end of the backward pass."""
+        return self._ranks.reduces or self.absorbs_gradient(leaf) or acts_on_its_gradient(leaf)
 
     def gradient_bytes(self, leaf: Tensor) -> int:
         """What it would take more if a parameter had a gradient already."""

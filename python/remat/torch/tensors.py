@@ -81,6 +81,8 @@ def tensors_in(value: object, path: Path = ()) -> Iterator[tuple[Path, Tensor]]:
 
 def copy_of(tensor: Tensor) -> Tensor:
     """With the same strides, which views and compiled kernels rely on."""
+    if tensor.is_contiguous():
+        return tensor.clone()
     return tensor.as_strided([Layout.of(tensor).span], [1]).clone().as_strided(tensor.shape, tensor.stride())
 
 

@@ -4,7 +4,15 @@ import { expect, test } from "vitest";
 import { outsideFolder, run } from "../package/outside.js";
 import { openPage, serve } from "../wasm/browser.js";
 import { inProject } from "../wasm/support.js";
-import { type Example, examplesIn, expectTranscript, GUIDES, PYTHON_GUIDES, RECIPES, shell } from "./manual.js";
+import {
+  type Example,
+  examplesIn,
+  expectTranscript,
+  GUIDES,
+  PYTHON_GUIDES,
+  RECIPES,
+  shell,
+} from "./manual.js";
 
 async function runJavaScript(folder: string, text: string): Promise<void> {
   mkdirSync(join(folder, "node_modules"));
@@ -48,7 +56,9 @@ async function runExample(folder: string, { language, file, text }: Example): Pr
   return expect(language, "no test runs this kind of example").toBe("cmake");
 }
 
-const pages = GUIDES.filter((page) => ![...PYTHON_GUIDES, RECIPES].includes(page) && examplesIn(page).length > 0);
+const pages = GUIDES.filter(
+  (page) => ![...PYTHON_GUIDES, RECIPES].includes(page) && examplesIn(page).length > 0,
+);
 
 test.each(pages)("the examples in %s run as written", async (page) => {
   const folder = outsideFolder();

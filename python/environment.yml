@@ -8,8 +8,8 @@ dependencies:
   - psutil
   - torchvision
   - transformers=5
-  - onnx
-  - onnxruntime
+  - onnx=1.22
+  - onnxruntime=1.26
   - peft
   - accelerate
   - lightning

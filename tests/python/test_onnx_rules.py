@@ -78,6 +78,10 @@ def test_shapes_are_those_of_the_conformance_cases(cases):
         if not (covers(found, wanted) if is_bound else found == wanted):
             wrong[name] = found
     assert len(cases) > 1000
+    # The reader does not compute with 16-bit numbers, and so asks for the length of a range of them.
+    for name in ("float16", "bfloat16"):
+        for form in ("", "_expanded"):
+            assert "--dim" in wrong.pop(f"test_range_{name}_type_positive_delta{form}")
     assert wrong == {}
 
 
@@ -95,7 +99,8 @@ def test_shapes_are_those_that_the_runtime_computes(cases):
         if [array.shape for array in arrays] != [tuple(output.dims) for output in outputs]:
             wrong[name] = [array.shape for array in arrays]
     assert compared > 600
-    assert wrong == {}
+    # The runtime does not yet follow the standard's inverse of a one-sided transform.
+    assert set(wrong) == {"test_dft_irfft", "test_dft_irfft_opset19"}
 
 
 def with_values_as_a_shape(model, name, count, modulus):

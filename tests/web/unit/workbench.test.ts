@@ -109,7 +109,8 @@ test("the text written for a budget reads back exactly", async () => {
 
 test("the slider shows a known plan before any search, and the search starts from it", async () => {
   const solve = vi.fn(remat.solve);
-  const workbench = makeWorkbench({ ...remat, solve });
+  // The search for the least peak would offer its own plans, if one happened to come in time.
+  const workbench = makeWorkbench({ ...remat, solve, leastMemory: () => new Promise(() => {}) });
   workbench.inputs.open({ name: "", content: WORKED_1, origin: "example" }, { rule: "overlap" });
   await settled(workbench);
   const known = workbench.model.value?.plan;

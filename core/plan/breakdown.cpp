@@ -1,6 +1,7 @@
 #include "remat/breakdown.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -98,6 +99,53 @@ std::vector<BreakdownRow> as_outline(std::vector<BreakdownRow> rows) {
   return outline;
 }
 
+constexpr std::string_view kDigits = "0123456789";
+
+/// The 8 of a path that ends in ".piece 2 of 8", and otherwise 0.
+std::int32_t piece_count(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('.') + 1);
+  const std::size_t count_at = name.find_last_not_of(kDigits) + 1;
+  std::int32_t count = 0;
+  if (name.starts_with("piece ") && name.substr(0, count_at).ends_with(" of ")) {
+    std::from_chars(name.data() + count_at, name.data() + name.size(), count);
+  }
+  return count;
+}
+
+/// With "*" for each part that is a number.
+std::string any_layer(std::string_view path) {
+  std::string pattern;
+  for (std::size_t start = 0; start <= path.size();) {
+    const std::string_view part = path.substr(start, path.find('.', start) - start);
+    if (start > 0) pattern += '.';
+    pattern += !part.empty() && part.find_first_not_of(kDigits) == kNowhere ? "*" : part;
+    start += part.size() + 1;
+  }
+  return pattern;
+}
+
+/// Notes each module's pieces, and names the split modules, with like ones of different layers together.
+std::string find_pieces(std::vector<BreakdownRow>& modules) {
+  for (const BreakdownRow& row : modules) {
+    if (row.parent) modules[*row.parent].pieces = std::max(modules[*row.parent].pieces, piece_count(row.name));
+  }
+  const auto phrase = [](const std::string& what, const BreakdownRow& row) {
+    return what + " in " + std::to_string(row.pieces) + " pieces";
+  };
+  std::map<std::string, int> alike;
+  for (const BreakdownRow& row : modules) {
+    if (row.pieces > 0) ++alike[phrase(any_layer(row.name), row)];
+  }
+  std::string text;
+  for (const BreakdownRow& row : modules) {
+    const int count = row.pieces > 0 ? std::exchange(alike[phrase(any_layer(row.name), row)], 0) : 0;
+    if (count == 0) continue;
+    if (!text.empty()) text += ", ";
+    text += phrase(count == 1 ? row.name : any_layer(row.name) + " (" + std::to_string(count) + " modules)", row);
+  }
+  return text;
+}
+
 MemoryFloor floor_of(const Graph& graph, std::optional<OpIndex> op, std::vector<ResultIndex> tensors) {
   std::erase_if(tensors, [&](ResultIndex result) { return graph.result_bytes(result) == 0; });
   sort_stably(tensors, [&](ResultIndex a, ResultIndex b) {
@@ -167,6 +215,7 @@ Breakdown breakdown(const Problem& problem, const Plan& plan) {
     }
   }
   result.modules = as_outline(std::move(modules.rows));
+  result.split = find_pieces(result.modules);
   const auto weight = [&](std::int32_t kind) {
     const BreakdownRow& row = kinds.rows[kind];
     return std::tie(row.paid_time, row.saved, row.kept);

@@ -127,6 +127,7 @@ void bind_input(nb::module_& module) {
   module.def("read_plan", replayed, "content"_a, "problem"_a, "any_lanes"_a);
   module.def("read_buffers", read_buffer_file);
   module.def("parse_size", parse_size);
+  module.def("rounded_bytes", report::rounded_bytes);
   module.def("exact_bytes", report::exact_bytes);
 }
 

@@ -49,6 +49,12 @@ Outcome with_bound(Outcome outcome, Time lower_bound) {
   return outcome;
 }
 
+/// For a search that found no plan, once another has found the least budget.
+Outcome fitting_in(Outcome outcome, Bytes budget) {
+  if (outcome.solution) outcome.solution->working_budget = budget;
+  return outcome;
+}
+
 std::optional<std::string_view> bottleneck(const Outcome& outcome) {
   if (!outcome.bottleneck) return std::nullopt;
   const Graph& graph = outcome.problem.graph;
@@ -66,6 +72,7 @@ void bind_outcome(nb::module_& module) {
       .def_prop_ro("bottleneck", bottleneck)
       .def("write", write, "format"_a, "shorten"_a, unlocked)
       .def("state", state, unlocked)
+      .def("fitting_in", fitting_in)
       .def("with_bound", with_bound);
 }
 

@@ -64,6 +64,12 @@ class Search {
     return {problem, {}, advice.solution, bottleneck};
   }
 
+  [[nodiscard]] Outcome attempt(const Problem& problem) const {
+    const Solution solution = remat::solve(problem, options_, control_);
+    const bool explained = solution.memory_bound.bytes > problem.budget;
+    return {problem, solution.plan, solution, explained ? solution.memory_bound.op : std::nullopt};
+  }
+
   [[nodiscard]] Outcome min_memory(const Problem& problem) const {
     const Solution solution = least_memory(problem, options_, control_).best();
     return {problem, solution.plan, solution};
@@ -134,6 +140,7 @@ void bind_search(nb::module_& module) {
       .def("stop", &Search::stop)
       .def("start_from", &Search::start_from)
       .def("solve", &Search::solve, unlocked)
+      .def("attempt", &Search::attempt, unlocked)
       .def("min_memory", &Search::min_memory, unlocked)
       .def("sweep", &Search::sweep, unlocked)
       .def("allocate", &Search::allocate_plan, "plan"_a, "strategy"_a, "alignment"_a, "capacity"_a.none(),

@@ -33,6 +33,12 @@ def solve(
     return Plan(graph, watch("Planning", settings.get("progress"), search, lambda: search.solve(problem)))
 
 
+def attempt(graph: Graph, budget: Size, **settings: Unpack[Settings]) -> Plan:
+    """As `solve`, without the search for a least budget if there is no plan."""
+    problem, search = make_problem(graph, budget, settings), make_search(settings)
+    return Plan(graph, watch("Planning", settings.get("progress"), search, lambda: search.attempt(problem)))
+
+
 def min_memory(graph: Graph, **settings: Unpack[Settings]) -> Plan:
     """The sequential plan with the least peak found."""
     reject_unknown(settings, Settings)

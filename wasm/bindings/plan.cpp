@@ -60,6 +60,7 @@ val lifetimes_call(Request& request) {
 val row_to_js(const BreakdownRow& row) {
   return object({{"name", to_js(row.name)},
                  {"parent", to_js(row.parent)},
+                 {"pieces", to_js(row.pieces)},
                  {"operators", to_js(row.operators)},
                  {"recomputedOperators", to_js(row.recomputed_operators)},
                  {"recomputations", to_js(row.recomputations)},
@@ -74,7 +75,8 @@ val breakdown_call(Request& request) {
   return object({{"run", to_js(result.run)},
                  {"total", row_to_js(result.total)},
                  {"modules", array(result.modules, row_to_js)},
-                 {"kinds", array(result.kinds, row_to_js)}});
+                 {"kinds", array(result.kinds, row_to_js)},
+                 {"split", to_js(result.split)}});
 }
 
 MemoryFloor floor_at(const Problem& problem, const Arg& place) {

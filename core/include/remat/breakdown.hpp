@@ -21,6 +21,8 @@ struct BreakdownRow {
   std::string name;
   /// For a module, the position of the row that includes it.
   std::optional<std::int32_t> parent;
+  /// For a module that is split, how many pieces it has, and otherwise 0. They are named "piece 2 of 8".
+  std::int32_t pieces = 0;
   /// Those that run, and those of them that run again.
   std::int32_t operators = 0;
   std::int32_t recomputed_operators = 0;
@@ -42,6 +44,8 @@ struct Breakdown {
   std::vector<BreakdownRow> modules;
   /// By falling time paid, then by falling bytes saved and kept.
   std::vector<BreakdownRow> kinds;
+  /// What is split, such as "layers.*.mlp (24 modules) in 4 pieces". Empty if nothing is.
+  std::string split;
 };
 
 /// Takes the runs one after another, also those of a parallel plan, as far as they can be replayed.

@@ -52,6 +52,7 @@ class BreakdownText {
     write_rows("Kind", breakdown_.kinds, kMostKinds);
     out_ << "Kept and saved are as step " << grouped(breakdown_.run + 1)
          << " starts, where this order would peak without recomputation.\n\n";
+    if (!breakdown_.split.empty()) out_ << "Split:    " << printable(breakdown_.split) << '\n';
   }
 
  private:
@@ -103,6 +104,7 @@ void write_json_rows(JsonWriter& json, const Graph& graph, const std::vector<Bre
   for (const BreakdownRow& row : rows) {
     json.object().member("name", row.name);
     if (row.parent) json.member("parent", row.parent);
+    if (row.pieces > 0) json.member("pieces", row.pieces);
     add_figures(json, graph, row);
     json.end();
   }

@@ -2,6 +2,8 @@
 
 from .backend import plan_of
 from .capture import capture
+from .foresight import plan
+from .report import StepPlan
 from .roofline import Roofline
 
-__all__ = ["Roofline", "capture", "plan_of"]
+__all__ = ["Roofline", "StepPlan", "capture", "plan", "plan_of"]

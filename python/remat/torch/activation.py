@@ -48,12 +48,12 @@ def backward(tangents: list[Any]) -> list[Any]:
 class Activation:
     """The autograd graph owns it, so that what it has saved goes with that graph."""
 
-    def __init__(self, piece: Piece, lean: Backward) -> None:
-        """`lean` is a backward pass that needs only the anchors."""
+    backward: Backward
+
+    def __init__(self, piece: Piece) -> None:
+        """Any variant of the piece may run."""
         self.piece = piece
-        self._lean = lean
         self.node: Callable[[], Any] = lambda: None
-        self.backward = lean
         # Plans a second backward pass.
         self.again: Callable[[], Backward] | None = None
         self.is_pending = False
@@ -86,7 +86,9 @@ class Activation:
             node.register_prehook(self._before_backward)
         return outputs
 
-    def run_forward(self, program: Program, numbers: Numbers, inputs: list[Any]) -> list[Any]:
+    def run_forward(self, program: Program, lean: Backward, numbers: Numbers, inputs: list[Any]) -> list[Any]:
+        """`lean` is a backward pass that needs only the anchors."""
+        self._lean = lean
         self._anchors, self._numbers, self.backward = program.anchors, numbers, program.backward
         outputs, saved = program.forward(numbers, list(inputs))
         self._saved = saved

@@ -16,17 +16,16 @@ from torch import Tensor
 from torch.fx import GraphModule
 
 from ..errors import InputError, RematError, UnplannableError
-from ..plan import Plan
 from . import internals
 from .call import Call
 from .device import tracing_settings
+from .foreign import is_foreign, split_at_foreign
 from .history import History
+from .internals import Function
 from .options import Options
 from .reach import reach
-from .splitting import is_foreign, split_at_foreign
+from .report import StepPlan
 from .trace import trace
-
-Function = Callable[..., Any]
 
 _entries = itertools.count()
 _histories: WeakKeyDictionary[object, History] = WeakKeyDictionary()
@@ -41,6 +40,8 @@ def backend(module: GraphModule, args: Sequence[object], options: Mapping[str, A
 
     def compile(part: GraphModule, inputs: Sequence[object]) -> Function:
         traced = trace(part, inputs, inductor)
+        # Inductor's guards count only while Dynamo is tracing.
+        traced.variants.unsplit.compile()
 
         def run(*given: Any) -> Any:
             call = _current.get()
@@ -78,7 +79,7 @@ def _loss_alone(result: Any) -> Any:
     if isinstance(result, Mapping) and result.get("loss") is not None:
         kind: Any = type(result)
         return kind(loss=result["loss"])
-    if isinstance(result, tuple | list) and isinstance(result[0], Tensor) and result[0].dim() == 0:
+    if isinstance(result, tuple | list) and result and isinstance(result[0], Tensor) and result[0].dim() == 0:
         return (result[0],)
     return result
 
@@ -115,7 +116,7 @@ def _wrap(
 internals.wrap_compiled_functions(backend, _wrap)
 
 
-def plan_of(compiled: object) -> Plan:
+def plan_of(compiled: object) -> StepPlan:
     """The plan of the latest training step of what torch.compile returned, or else of its latest step."""
     context = internals.context_of(compiled)
     plans = _histories[context].plans if context is not None and context in _histories else {}

@@ -3,45 +3,52 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 
 from .._core import exact_bytes
-from ..graph import Size
+from ..graph import Graph, Operator, Size
 from ..settings import make_problem
 from .residents import Residents
 from .step import Step
 
 # Of the free memory, "auto" leaves this for fragmentation and for what PyTorch's allocator does not see.
 _MARGIN = 0.1
+# Only a percentage needs the step, whose largest operators may not even fit when they are measured.
+_ANY_GRAPH = Graph([Operator(0, "step")])
 
 
 class Budget:
     def __init__(self, given: Size) -> None:
         self._given = given
-        self._is_auto = str(given).strip().lower() == "auto"
+        self.is_auto = str(given).strip().lower() == "auto"
         self.is_share = "%" in str(given)
         # What "auto" has come to, or a percentage at the first training step.
         self.settled: int | None = None
 
     def look_around(self, residents: Residents) -> bool:
         """Lowers "auto" once something else has taken half the margin, and says whether it did."""
-        if not self._is_auto:
+        if not self.is_auto:
             return False
-        free = residents.device.free_bytes()
-        if self.settled is not None and self.settled <= residents.present_bytes + (1 - _MARGIN / 2) * free:
+        free, present = residents.device.free_bytes(), residents.present_bytes()
+        if self.settled is not None and self.settled <= present + (1 - _MARGIN / 2) * free:
             return False
-        self.settled = residents.present_bytes + int((1 - _MARGIN) * free)
+        self.settled = present + int((1 - _MARGIN) * free)
         return True
 
-    def for_step(self, step: Step) -> int:
+    def known(self) -> int | None:
+        """None for a percentage that no training step has settled."""
+        return self.settled if self.is_auto or self.is_share else make_problem(_ANY_GRAPH, self._given, {}).budget
+
+    def for_step(self, unsplit: Callable[[], Step]) -> int:
         """Without regard to earlier steps."""
-        if self._is_auto:
-            assert self.settled is not None
-            return self.settled
+        if not self.is_share and (known := self.known()) is not None:
+            return known
+        step = unsplit()
         graph = step.graph
-        if self.is_share and not step.training:
+        if not step.training:
             return make_problem(graph, "unlimited", {}).budget
         budget = make_problem(graph, self._given, {}).budget
-        if self.is_share and (spared := step.spared_bytes()):
+        if spared := step.spared_bytes():
             # A percentage is of what eager PyTorch would take, and so the same with Inductor as without.
             whole = make_problem(graph, "100%", {}).budget
             budget += spared * (budget - graph.resident) // (whole - graph.resident)

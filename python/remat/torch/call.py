@@ -11,11 +11,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.fx import Node
 
 from ..errors import UnplannableError
+from . import in_backward
 from .activation import Activation
 from .eager import calling_line, kernel_of, only_reads, written_by
+from .forms import Form, Forms, Part, Rehearse
 from .history import History
 from .internals import (
     Watcher,
@@ -27,13 +28,16 @@ from .internals import (
     without_modes,
 )
 from .planning import Planned
-from .program import Backward, Program, Programs
+from .program import Backward, Program
 from .reach import tensors_within
-from .rehearsal import Surroundings, checkpoint_refusal, rehearse_call, rehearse_piece
+from .refusal import Refusal
+from .rehearsal import checkpoint_refusal, rehearse_call, rehearse_piece
 from .routes import Follower, Mark, Route, Stop
-from .tape import Block, Operation, Run, Tape, target_of
+from .shapes import Symbols
+from .tape import Block, Operation, Tape
 from .tensors import Layout
 from .trace import Traced
+from .visit import Visit
 
 
 class Call:
@@ -44,7 +48,10 @@ class Call:
         self._residents = residents = self._around.residents
         self._tape = Tape()
         self._first_node, self._packing = next_sequence_number(), packs_saved_tensors()
-        self._activations: list[tuple[weakref.ref[Activation], Programs]] = []
+        self._activations: list[weakref.ref[Activation]] = []
+        # For a call of several pieces.
+        self._visits: list[Visit] = []
+        self._ran: list[Part] = []
         # The storage that pieces may have saved, and others can write to.
         self._exposed: set[int] = set()
         self._is_whole = False
@@ -58,25 +65,32 @@ class Call:
         self._stops = [Stop(self._start)]
 
     def run(self, function: Callable[[], Any]) -> Any:
-        with Watcher(self._run_operator):
-            result = function()
-        self._tape.stop()
-        if not self._is_whole:
-            self._conclude(tensors_within(result))
+        optimizer = self._history.optimizer
+        updating = optimizer.optimizers if optimizer and optimizer.in_backward and torch.is_grad_enabled() else []
+        in_backward.check(updating, self._residents.is_shared_with_ranks)
+        try:
+            with Watcher(self._run_operator):
+                result = function()
+            self._tape.stop()
+            if not self._is_whole:
+                self._conclude(tensors_within(result))
+        except Refusal as refusal:
+            raise refusal.error() from None
+        in_backward.arm(updating)
         return result
 
-    def _follow(self, mark: Mark) -> Stop | None:
+    def _follow(self, mark: Mark, symbols: Symbols | None = None) -> Stop | None:
         """None once no earlier plan covers the call, whose pieces from then on save as little as they can."""
         if self._follower.route is None:
             return None
-        stop = self._follower.advance(mark)
+        stop = self._follower.advance(mark, symbols or {})
         if stop is None:
             for activation in self._living():
                 activation.evict()
         return stop
 
     def _living(self) -> list[Activation]:
-        return [activation for held, _ in self._activations if (activation := held())]
+        return [activation for held in self._activations if (activation := held())]
 
     def _run_operator(self, target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """For what Dynamo leaves to run eagerly."""
@@ -123,25 +137,23 @@ class Call:
                 self._tape.held.append(copy)
 
     def run_piece(self, traced: Traced, args: Sequence[Any], is_whole: bool, ends_at: str | None) -> Any:
-        piece, activation = traced.piece, Activation(traced.piece, traced.programs.lean.backward)
+        piece = traced.variants.unsplit.piece
+        activation = Activation(piece)
         self._is_whole = is_whole
         self._first_break, self._last_line = self._first_break or ends_at or "", ends_at or self._last_line
-        made: list[Run] = []
+        made: list[Part] = []
 
         def enter(inputs: list[Any]) -> list[Any]:
-            tensors = {n: t for n, t in zip(piece.joint.primals, inputs, strict=True) if isinstance(t, Tensor)}
-            self._before_writing(tensors[primal] for primal in piece.joint.updated)
-            run = Run(
-                piece,
-                piece.joint.shapes.numbers(inputs),
-                (),
-                {primal: self._tape.block_of(tensor) or storage_key(tensor) for primal, tensor in tensors.items()},
-                {position: target_of(args[index]) for position, index in piece.arguments.items()},
-            )
-            made.append(run)
-            outputs = activation.run_forward(self._program(traced, run, tensors), run.numbers, inputs)
+            if piece.joint.updated:
+                self._before_writing(
+                    t for n, t in zip(piece.joint.primals, inputs, strict=True) if n in piece.joint.updated
+                )
+            visit = Visit(traced.variants, args, inputs, self._tape.block_of)
+            part, program = self._choose(visit)
+            made.append(part)
+            outputs = activation.run_forward(program, part.variant.programs.lean.backward, part.run.numbers, inputs)
             if not is_whole:
-                self._record(run, tensors, outputs)
+                self._record(visit, part, inputs, outputs)
             return outputs
 
         with without_modes():
@@ -152,50 +164,65 @@ class Call:
             leaves = (args[index] for index in piece.arguments.values() if args[index].is_leaf)
             early = not is_whole or piece.copies_gradients or any(map(self._residents.awaits_gradient, leaves))
             outputs = activation.call(traced.function, args, enter, early)
-        made[0].node = activation.node
-        self._activations.append((weakref.ref(activation), traced.programs))
+        made[0].run.node = activation.node
+        self._activations.append(weakref.ref(activation))
         self._history.activations.add(activation)
         # A piece of several must not hold the call, whose tape leads back to it through the autograd graph.
-        activation.again = partial(self._plan_again, traced, made[0]) if is_whole else None
+        activation.again = partial(self._plan_again, made[0]) if is_whole else None
         return outputs
 
-    def _plan_again(self, traced: Traced, run: Run) -> Backward:
+    def _plan_again(self, part: Part) -> Backward:
         """For another backward pass through a retained graph, which starts from the anchors."""
-        around = replace(self._around, residents=self._residents.as_now())
-        key = self._start, self._stops[-1].mark, around.residents.bytes
-        backward = self._history.second_passes.get(key)
+        history, around = self._history, replace(self._around, residents=self._residents.as_now())
+        key = self._start, self._stops[-1].mark, part.variant, around.residents.bytes
+        backward = history.second_passes.get(key)
         if backward is None:
-            backward = traced.programs.of(*self._plan_whole(run, around, lean=True).passes[0]).backward
-            self._history.second_passes.put(key, backward)
+            form = Form([part], partial(rehearse_piece, around), around, history.options)
+            try:
+                backward = history.planner.plan_again(form).programs[0].backward
+            except Refusal as refusal:
+                raise refusal.error() from None
+            history.second_passes.put(key, backward)
         return backward
 
-    def _program(self, traced: Traced, run: Run, tensors: dict[Node, Tensor]) -> Program:
-        absorbing = (isinstance(t, Tensor) and self._residents.absorbs_gradient(t) for t in run.targets.values())
-        sizes = self._residents.bytes, *run.piece.joint.shapes.extents(run.numbers)
-        mark = Mark.of((run.piece, *absorbing), sizes, exact=run.piece.scratch_jumps)
-        stop = self._follow(mark)
-        run.costs = (
-            stop.costs if stop else self._around.meter.piece_costs(run.piece, run.numbers, tensors, self._afresh)
-        )
-        self._stops.append(Stop(mark, run.costs, traced.programs.lean))
-        if not self._is_whole:
-            return stop.program if stop and stop.program else traced.programs.lean
-        # There is nothing more to see, so the plan comes before anything runs.
-        route = self._follower.route
-        if stop and route:
-            self._history.take(route, self._start)
-            return stop.program or traced.programs.lean
-        planned = self._plan_whole(run, self._around, lean=False)
-        program = traced.programs.of(*planned.passes[0])
-        self._add_route(planned, [program])
-        return program
+    def _choose(self, visit: Visit) -> tuple[Part, Program]:
+        piece = visit.variants.unsplit.piece
+        absorbing = (isinstance(t, Tensor) and self._residents.absorbs_gradient(t) for t in visit.targets.values())
+        sizes = self._residents.bytes, *piece.joint.shapes.extents(piece.joint.shapes.numbers(visit.symbols))
+        mark = Mark.of((piece, *absorbing), sizes, exact=piece.scratch_jumps)
+        stop = self._follow(mark, visit.symbols)
+        if stop and stop.variant and stop.program:
+            self._stops.append(stop._replace(mark=mark))
+            if self._is_whole and (route := self._follower.route):
+                self._history.take(route, self._start)
+            return Part(stop.variant, visit.run(stop.variant, stop.costs)), stop.program
+        self._stops.append(Stop(mark, variant=visit.variants.unsplit))
+        if self._is_whole:
+            # There is nothing more to see, so the plan comes before anything runs.
+            planned = self._history.planner.plan(self._forms([visit], partial(rehearse_piece, self._around)))[0]
+            self._add_route(planned)
+            return planned.parts[0], planned.programs[0]
+        variant = visit.variants.split(visit.deepest() if self._may_need_splitting(visit) else {}, visit.symbols)
+        variant.compile()
+        return Part(variant, visit.measure(variant, self._around.meter, self._afresh)), variant.programs.lean
 
-    def _plan_whole(self, run: Run, around: Surroundings, lean: bool) -> Planned:
-        rehearse = partial(rehearse_piece, run, around)
-        return self._history.planner.plan(rehearse, around.residents, lean=lean, afresh=self._afresh)[0]
+    def _may_need_splitting(self, visit: Visit) -> bool:
+        """A piece that has no plan is split, unless the budget has room for all that it makes, twice."""
+        budget = self._history.planner.budget.known()
+        held = self._residents.bytes + self._residents.by_kind()["weights"]
+        held += sum(block.layout.storage_bytes for block in self._tape.live)
+        piece = visit.variants.unsplit.piece
+        made = piece.made_bytes(piece.joint.shapes.numbers(visit.symbols))
+        return self._history.options.split and (budget is None or held + 2 * made > budget)
 
-    def _record(self, run: Run, tensors: dict[Node, Tensor], outputs: Sequence[Any]) -> None:
-        joint = run.piece.joint
+    def _forms(self, visits: Sequence[Visit], rehearse: Rehearse) -> Forms:
+        return Forms(visits, rehearse, self._around, self._history.options, self._afresh)
+
+    def _record(self, visit: Visit, part: Part, inputs: Sequence[Any], outputs: Sequence[Any]) -> None:
+        run, joint = part.run, part.run.piece.joint
+        visit.let_go()
+        self._visits.append(visit)
+        self._ran.append(part)
         self._tape.events.append(run)
         for node, output in zip(joint.outputs, outputs, strict=True):
             for result in joint.storage([node])[:1] if isinstance(output, Tensor) else ():
@@ -203,7 +230,8 @@ class Call:
                     run.outputs[result] = self._tape.follow(output)
         if joint.training:
             # What the piece itself writes to, it has copied.
-            anchors = (tensors.get(primal) for primal in run.piece.anchor_primals if primal not in joint.updated)
+            given = dict(zip(joint.primals, inputs, strict=True))
+            anchors = (given[primal] for primal in run.piece.anchor_primals if primal not in joint.updated)
             self._exposed.update(storage_key(t) for t in (*anchors, *outputs) if isinstance(t, Tensor))
 
     def _conclude(self, outputs: Sequence[Tensor]) -> None:
@@ -216,15 +244,20 @@ class Call:
             return
         note = self._first_break and f"Nothing is recomputed across a graph break; the first is at {self._first_break}."
         rehearse = partial(rehearse_call, self._tape, outputs, self._first_node, self._around)
-        now, later = self._history.planner.plan(rehearse, self._residents, lean=True, afresh=self._afresh, note=note)
-        for (held, programs), passes in zip(self._activations, now.passes, strict=True):
+        ran = Form(self._ran, rehearse, self._around, self._history.options)
+        now, later = self._history.planner.plan(self._forms(self._visits, rehearse), ran, note)
+        for held, program in zip(self._activations, now.programs, strict=True):
             if activation := held():
-                activation.backward = programs.of(*passes).backward
-        pairs = zip(self._activations, later.passes, strict=True)
-        self._add_route(later, [programs.of(*passes) for (_, programs), passes in pairs])
+                activation.backward = program.backward
+        self._add_route(later)
 
-    def _add_route(self, planned: Planned, programs: Iterable[Program]) -> None:
-        chosen = iter(programs)
-        stops = [stop._replace(program=next(chosen)) if stop.program else stop for stop in self._stops]
+    def _add_route(self, planned: Planned) -> None:
+        for part in planned.parts:
+            part.variant.compile()
+        chosen = (
+            (part.run.costs, part.variant, program)
+            for part, program in zip(planned.parts, planned.programs, strict=True)
+        )
+        stops = [Stop(stop.mark, *next(chosen)) if stop.variant else stop for stop in self._stops]
         route = Route(stops, planned.plan, planned.tailored, planned.training, planned.waste)
         self._history.take(route, self._start)

@@ -43,6 +43,7 @@ class Meter:
 
     def __init__(self, costs: Costs, device: Device, progress: bool | None) -> None:
         self._roofline, self._device, self._progress = roofline_for(costs), device, progress
+        self.measures = self._roofline is None
         self._settings = device.kernel_settings()
         # For each family: nanoseconds for each of the guide's, and its scratch memory if that does not grow.
         self._families: dict[Hashable, tuple[float, int | None]] = {}

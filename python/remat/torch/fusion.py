@@ -15,7 +15,7 @@ from torch.fx.experimental.symbolic_shapes import free_symbols
 from torch.fx.node import map_arg
 
 from . import internals
-from .grouping import find_groups
+from .grouping import find_groups, repeat_as_inductor_would
 from .joint import Joint, is_view
 from .tensors import Layout
 
@@ -31,10 +31,18 @@ class Fused:
         self.__name__ = self.__qualname__ = f"fused_{hashlib.sha256(anywhere.encode()).hexdigest()[:16]}"
         # An index that is worked out from made-up numbers may be out of bounds.
         self.computes_indices = any(map(_is_whole_arithmetic, module.graph.nodes))
-        self._run = internals.compile_with_inductor(module)
+        self._module = module
+        self._run: Any = None
+
+    def compile(self) -> None:
+        """It takes seconds, and many a group is only ever planned with."""
+        if self._run is None:
+            with internals.inductor_settings():
+                self._run = internals.compile_with_inductor(self._module)
 
     def __call__(self, *args: Any) -> Sequence[Tensor]:
-        return self._run(list(args))
+        results: Sequence[Tensor] = self._run(list(args))
+        return results
 
     def __repr__(self) -> str:
         return self.__name__
@@ -45,19 +53,22 @@ def _is_whole_arithmetic(node: Node) -> bool:
     return isinstance(value, Tensor) and not value.is_floating_point() and kind in ("add", "sub", "rsub", "cumsum")
 
 
-def fuse(module: GraphModule, forward_outputs: int | None) -> None:
+def prepare(module: GraphModule, forward_outputs: int | None) -> None:
+    """What comes before grouping, and is the same however the graph is split."""
     for node in module.graph.nodes:
         # The user's checkpoints would bind the min-cut.
         node.meta.pop("recompute", None)
     internals.remove_needless_copies(module)
     module.graph.eliminate_dead_code()
+    if forward_outputs is not None:
+        repeat_as_inductor_would(module, forward_outputs)
+
+
+def fuse(module: GraphModule, forward_outputs: int | None, compiled: dict[str, Fused]) -> None:
+    """Groups that are in `compiled` are taken from there, and others are added."""
     groups = find_groups(module, forward_outputs)
     joint = Joint(module, forward_outputs)
-    for node in module.graph.nodes:
-        # A size follows from the inputs, and is no reason to keep the tensor that it was read from.
-        if joint.is_formula(node):
-            node.args = ()
-    compiled: dict[str, Fused] = {}
+    joint.detach_formulas()
     for group in groups:
         # PyTorch's own kernel for one operator is as fast as a generated one, and needs no compiling.
         if len(group) > 1 or internals.namespace_of(group[0].target) != "aten":
@@ -87,6 +98,10 @@ def _replace(joint: Joint, group: Sequence[Node], compiled: dict[str, Fused]) ->
     outputs = [result for result in results if is_read_outside(result)]
     module, inputs = _extracted(joint, {*group, *results}, outputs)
     identity = module.code + repr([_described(joint.value(source)) for source in inputs])
+    # Chunks differ only in the symbol for their rows.
+    own = {str(symbol) for symbol in joint.shapes.definitions}
+    names = list(dict.fromkeys(name for name in re.findall(r"\w+", identity) if name in own))
+    identity = re.sub(r"\w+", lambda word: f"rows{names.index(word[0])}" if word[0] in own else word[0], identity)
     if identity not in compiled:
         compiled[identity] = Fused(module, identity)
 
@@ -119,7 +134,8 @@ def _extracted(joint: Joint, inside: set[Node], outputs: Sequence[Node]) -> tupl
 
     def copy(node: Node) -> Node:
         if node not in copies:
-            if node in inside or _is_reshaping(node):
+            # Like chunks share a group, so which rows it reads is no part of it.
+            if node in inside or (_is_reshaping(node) and not node.meta.get("starts_chunk")):
                 args, kwargs = map_arg((node.args, node.kwargs), copy)
                 copies[node] = graph.call_function(node.target, args, kwargs)  # type: ignore[arg-type]
             else:
@@ -132,9 +148,9 @@ def _extracted(joint: Joint, inside: set[Node], outputs: Sequence[Node]) -> tupl
     graph.output(tuple(map(copy, outputs)))
     # Inductor takes the value of each symbol from an input of its own.
     symbols = free_symbols([node.meta["val"] for node in copies])
-    for primal in joint.primals:
-        if isinstance(value := joint.value(primal), torch.SymInt) and symbols & free_symbols(value):
-            copy(primal)
+    for source in (*joint.primals, *joint.module.meta.get("defined", ())):
+        if isinstance(value := joint.value(source), torch.SymInt) and symbols & free_symbols(value):
+            copy(source)
     graph.erase_node(start)
     return GraphModule({}, graph), inputs
 

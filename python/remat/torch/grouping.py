@@ -27,9 +27,6 @@ _REACH = 48
 
 
 def find_groups(module: GraphModule, forward_outputs: int | None) -> list[list[Node]]:
-    """It first gives the backward pass its own copy of what is cheaper to compute in a fused kernel than to store."""
-    if forward_outputs is not None:
-        _repeat_as_inductor_would(module, forward_outputs)
     joint = Joint(module, forward_outputs)
     backward = _groups(joint, joint.backward)
     _repeat_for_weight_gradients(joint, backward)
@@ -38,6 +35,9 @@ def find_groups(module: GraphModule, forward_outputs: int | None) -> list[list[N
 
 def _is_fusible(joint: Joint, node: Node) -> bool:
     if str(getattr(node.target, "overloadpacket", "")) in _NEVER_FUSED or is_random(node) or not is_repeatable(node):
+        return False
+    # A group would give up the storage that these save, or hold every chunk at once.
+    if node.meta.get("overwrites") or node.meta.get("joins_chunks"):
         return False
     numbers = (source for source in node.all_input_nodes if isinstance(joint.value(source), SYMBOLIC))
     known = all(isinstance(joint.value(number), torch.SymInt) and joint.is_formula(number) for number in numbers)
@@ -54,7 +54,8 @@ def _copy_before(place: Node, node: Node, is_copied: Callable[[Node], bool], cop
     return copies.get(node, node)
 
 
-def _repeat_as_inductor_would(module: GraphModule, forward_outputs: int) -> None:
+def repeat_as_inductor_would(module: GraphModule, forward_outputs: int) -> None:
+    """Gives the backward pass its own copy of what is cheaper to compute in a fused kernel than to store."""
     repeated = internals.recomputed_by_min_cut(module, forward_outputs)
     joint = Joint(module, forward_outputs)
     copies: dict[Node, Node] = {}
@@ -87,7 +88,8 @@ def _repeat_for_weight_gradients(joint: Joint, groups: Sequence[list[Node]]) -> 
         if result.node in joint.late or not can_wait or not all(map(is_repeatable, products)):
             continue
         for last, group, read in ends:
-            if 0 < places[last] - places[products[0]] < _REACH and _follows_from(joint, result, read):
+            is_near = 0 < places[last] - places[products[0]] < _REACH and _in_one_chunk(last, result.node)
+            if is_near and _follows_from(joint, result, read):
                 _move_into(joint, group, read, products, result)
                 break
 
@@ -102,7 +104,15 @@ def _follows_from(joint: Joint, result: Result, read: set[Result], depth: int = 
     sizes = (joint.value(s).numel() for s in node.all_input_nodes if torch.is_tensor(joint.value(s)))
     if any(not statically_known_true(size <= joint.value(node).numel()) for size in sizes):
         return False
-    return all(_follows_from(joint, source, read, depth - 1) for source in joint.storage(node.all_input_nodes))
+    return all(
+        source in read or (_in_one_chunk(node, source.node) and _follows_from(joint, source, read, depth - 1))
+        for source in joint.storage(node.all_input_nodes)
+    )
+
+
+def _in_one_chunk(first: Node, second: Node) -> bool:
+    """Or both in none."""
+    return bool(first.meta.get("chunk") == second.meta.get("chunk"))
 
 
 def _move_into(joint: Joint, group: list[Node], read: set[Result], products: Sequence[Node], result: Result) -> None:
@@ -139,6 +149,7 @@ def _groups(joint: Joint, nodes: Sequence[Node]) -> list[list[Node]]:
         makers = (result.node for result in joint.storage(node.all_input_nodes))
         read = dict.fromkeys(group_of[maker][-1] for maker in makers if maker in group_of)
         joinable = [last for last in read if unfused - open_since.pop(last, -_PATIENCE) < _PATIENCE]
+        joinable = [last for last in joinable if _in_one_chunk(last, node)]
         if _is_fusible(joint, node):
             members = sorted((member for last in joinable for member in group_of[last]), key=places.__getitem__)
             members.append(node)

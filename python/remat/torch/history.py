@@ -6,15 +6,14 @@ import warnings
 import weakref
 from collections.abc import Hashable, Sequence
 
-from ..plan import Plan
 from .activation import Activation
 from .cache import Recent
 from .costs import Meter
-from .optimizer import OptimizerMemory
 from .options import Options
 from .planning import Planner
 from .program import Backward
 from .rehearsal import Surroundings
+from .report import StepPlan
 from .residents import Residents
 from .routes import Mark, Patience, Route
 
@@ -26,10 +25,10 @@ class History:
         self.patience = Patience()
         self.activations: weakref.WeakSet[Activation] = weakref.WeakSet()
         # The latest, by whether its step had a backward pass.
-        self.plans: dict[bool, Plan] = {}
+        self.plans: dict[bool, StepPlan] = {}
         self.routes: Recent[Route, Route] = Recent(32)
         self.second_passes: Recent[Hashable, Backward] = Recent(8)
-        self._optimizer = None if options.optimizer is None else OptimizerMemory(options.optimizer)
+        self.optimizer = options.optimizer_memory()
         self._meters: dict[Hashable, Meter] = {}
 
     def look_around(self, reached: Sequence[object]) -> Surroundings:
@@ -42,7 +41,7 @@ class History:
                 stacklevel=1,
             )
         options = self.options
-        residents = Residents(reached, options.reserve, self._optimizer)
+        residents = Residents(reached, options.reserve, self.optimizer)
         if self.planner.budget.look_around(residents):
             self.routes.clear()
             self.second_passes.clear()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import logging
 import sys
 import threading
@@ -42,11 +43,12 @@ with _needed():
     from torch._C._autograd import _get_current_graph_task_keep_graph as graph_is_retained
     from torch._C._autograd import _get_sequence_nr as next_sequence_number
     from torch._C._profiler import ProfilerConfig, ProfilerState, _ExperimentalConfig
+    from torch._dispatch.python import enable_python_dispatcher
     from torch._dynamo import config as _dynamo_config
     from torch._dynamo import eval_frame, trace_rules
     from torch._dynamo.exc import Unsupported
     from torch._dynamo.guards import GuardBuilder, install_guard
-    from torch._dynamo.source import AttrSource
+    from torch._dynamo.source import AttrSource, ConstantSource
     from torch._dynamo.symbolic_convert import InstructionTranslator
     from torch._dynamo.utils import to_fake_tensor
     from torch._functorch import config as _aot_config
@@ -69,11 +71,13 @@ with _needed():
         fake_tensor_tls,
     )
     from torch.amp.autocast_mode import _enter_autocast as enter_autocast
+    from torch.fx.experimental.symbolic_shapes import DimDynamic
     from torch.library import _scoped_library
     from torch.optim.optimizer import _default_to_fused_or_foreach
     from torch.utils._dtype_abbrs import dtype_abbrs
     from torch.utils._python_dispatch import TorchDispatchMode, is_traceable_wrapper_subclass
     from torch.utils._python_dispatch import _disable_current_modes as without_modes
+    from torch.utils._sympy.functions import FloorDiv
     from torch.utils._sympy.printers import PythonPrinter
 
     _compile_function = eval_frame.OptimizeContext.__call__
@@ -86,6 +90,7 @@ __all__ = [
     "DynamicOutputShapeException",
     "FakeTensor",
     "FakeTensorMode",
+    "FloorDiv",
     "ForwardTokenAOTOutput",
     "GradAOTOutput",
     "InputMutationAOTOutput",
@@ -294,6 +299,34 @@ def expressions_of(number: Any) -> tuple[Any, Any]:
     return number.node._expr, number.node.expr
 
 
+@contextmanager
+def faking(mode: FakeTensorMode) -> Iterator[None]:
+    """For operators on a traced graph's tensors. Dynamo is done, and would not check any more guards."""
+    with mode, enable_python_dispatcher(), without_autocast(), torch.no_grad(), unguarded(mode):
+        yield
+
+
+def unguarded(mode: FakeTensorMode) -> AbstractContextManager[Any]:
+    return mode.shape_env.suppress_guards() if mode.shape_env else nullcontext()
+
+
+def symbolic(mode: FakeTensorMode, expression: Any) -> Any:
+    assert mode.shape_env is not None
+    return mode.shape_env.create_symintnode(expression, hint=None)
+
+
+def new_size(mode: FakeTensorMode, likely: int) -> Any:
+    """A symbol for a size of at least 2."""
+    assert mode.shape_env is not None
+    source = ConstantSource(f"remat_size_{next(_sizes_made)}")
+    return mode.shape_env.create_symintnode(
+        mode.shape_env.create_symbol(likely, source, DimDynamic.DYNAMIC), hint=likely
+    )
+
+
+_sizes_made = itertools.count()
+
+
 # Operators, tensors and the autograd engine.
 
 
@@ -391,6 +424,35 @@ def allocations(call: Callable[[], object], on_gpu: bool) -> tuple[object, list[
 def steps_in_batches(parameters: list[Tensor]) -> bool:
     """Whether an optimizer takes `foreach=None` as true for these."""
     return _default_to_fused_or_foreach(parameters, False)[1]
+
+
+def acts_before_its_step(optimizer: Any) -> bool:
+    return bool(optimizer._optimizer_step_pre_hooks)
+
+
+def step_without_hooks(optimizer: Any) -> None:
+    """Those of the process would otherwise run for each parameter."""
+    step = type(optimizer).step
+    (step.__wrapped__ if getattr(step, "hooked", False) else step)(optimizer)
+
+
+def before_clipping_and_scaling(clips: Callable[[Any, float], None], scales: Callable[[], None]) -> None:
+    """From now on `clips` sees the parameters and the limit of each clipping, and `scales` each use of a scaler."""
+
+    def preceded(owner: object, name: str, check: Function) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            check(*args, **kwargs)
+            return original(*args, **kwargs)
+
+        setattr(owner, name, checked)
+
+    with _needed():
+        # clip_grad_norm_ looks this up at each call, however it was imported itself.
+        preceded(nn.utils.clip_grad, "_clip_grads_with_norm_", lambda given, limit, *_, **__: clips(given, limit))
+    preceded(torch.amp.GradScaler, "scale", lambda scaler, *_, **__: scaler.is_enabled() and scales())
 
 
 # Tracing for a GPU that is not there.

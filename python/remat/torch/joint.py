@@ -57,11 +57,12 @@ class Joint:
     def __init__(self, module: GraphModule, forward_outputs: int | None) -> None:
         """Without a count of `forward_outputs`, the graph has no backward pass."""
         self.module = module
+        self.forward_outputs = forward_outputs
         self.training = forward_outputs is not None
         inputs = module.graph.find_nodes(op="placeholder")
         self.primals: list[Node] = [node for node in inputs if "tangents" not in node.name]
         self.tangents: list[Node] = [node for node in inputs if "tangents" in node.name]
-        self.shapes = Shapes(self.primals)
+        self.shapes = Shapes(self.primals, module.meta.get("definitions", {}))
         self.forward: list[Node] = []
         self.backward: list[Node] = []
         # Writes to inputs, such as batch norm's statistics. They wait for the end of their pass.
@@ -127,6 +128,12 @@ class Joint:
         """Whether the node is a number that follows from the inputs' shapes, and so needs no tensor."""
         value = node.meta.get("val")
         return isinstance(value, SYMBOLIC | int) and node.op != "output" and self.shapes.knows(value)
+
+    def detach_formulas(self) -> None:
+        """A size follows from the inputs, and is no reason to keep the tensor that it was read from."""
+        for node in self.module.graph.nodes:
+            if self.is_formula(node):
+                node.args = ()
 
     def storage(self, values: Iterable[object]) -> tuple[Result, ...]:
         """The distinct results whose bytes these nodes show. Inputs and constants have none."""

@@ -35,15 +35,20 @@ class Kernel:
     kwargs: Mapping[str, Any]
     # None for an operator that runs eagerly, and has not yet.
     results: Sequence[Layout] | None
+    # Whether its result may take the place of its first argument.
+    overwrites: bool = False
 
     def arguments(self, convert: Callable[[Any], Any]) -> tuple[Any, Any]:
         args: Any = map_aggregate(tuple(self.args), convert)
         return args, map_aggregate(dict(self.kwargs), convert)
 
     def operands(self) -> list[Operand]:
+        return [leaf for leaf in self._leaves() if isinstance(leaf, Operand)]
+
+    def _leaves(self) -> list[object]:
         leaves: list[object] = []
         self.arguments(leaves.append)
-        return [leaf for leaf in leaves if isinstance(leaf, Operand)]
+        return leaves
 
     def with_numbers(self, number: Callable[[Any], Any]) -> Kernel:
         def convert(value: Any) -> Any:
@@ -52,7 +57,12 @@ class Kernel:
             return number(value)
 
         results = [layout.with_numbers(number) for layout in self.results or ()]
-        return Kernel(self.target, *self.arguments(convert), results)
+        return Kernel(self.target, *self.arguments(convert), results, self.overwrites)
+
+    @property
+    def runner(self) -> Any:
+        """What runs, if nothing needs the first argument again."""
+        return in_place(self.target) if self.overwrites else self.target
 
     @property
     def scratch_jumps(self) -> bool:
@@ -61,11 +71,9 @@ class Kernel:
 
     def sizes(self) -> tuple[int, ...]:
         """The operands' shapes, and any numbers that say how large a result is to be."""
-        leaves: list[object] = []
-        self.arguments(leaves.append)
-        shapes = [size for leaf in leaves if isinstance(leaf, Operand) for size in leaf.layout.shape]
+        shapes = [size for operand in self.operands() for size in operand.layout.shape]
         stated = not self.operands() or argument(self, "size") or argument(self, "output_size")
-        return (*shapes, *(leaf for leaf in leaves if stated and type(leaf) is int))
+        return (*shapes, *(leaf for leaf in self._leaves() if stated and type(leaf) is int))
 
     def signature(self) -> str:
         """The same for calls that cost the same."""
@@ -80,7 +88,7 @@ class Kernel:
             # A float that follows a schedule would otherwise be measured at each step.
             return "float" if isinstance(value, float) and value not in (0, 1) else value
 
-        return f"{self.target} {self.arguments(describe)} {self.results and list(map(str, self.results))}"
+        return f"{self.runner} {self.arguments(describe)} {self.results and list(map(str, self.results))}"
 
 
 def argument(call: Any, name: str) -> Any:
@@ -91,6 +99,11 @@ def argument(call: Any, name: str) -> Any:
                 given = position < len(call.args)
                 return call.args[position] if given else call.kwargs.get(name, declared.default_value)
     return None
+
+
+def in_place(target: Any) -> Any:
+    name, _, overload = target.__name__.partition(".")
+    return getattr(getattr(torch.ops.aten, f"{name}_"), overload)
 
 
 def is_random(call: Any) -> bool:

@@ -90,9 +90,8 @@ def _named_operands(kernel: Kernel) -> Iterator[tuple[str, Operand]]:
 def can_invent_operands(kernel: Kernel, real: Mapping[int, Tensor]) -> bool:
     """Whether zeros are sure to pass the kernel's assertions on the device."""
     invented = [o for o in kernel.operands() if o.storage not in real and _is_whole(o.layout) and o.layout.elements]
-    if isinstance(kernel.target, OpOverload) and kernel.target.namespace not in ("aten", "prims"):
-        return not invented
-    if getattr(kernel.target, "computes_indices", False):
+    is_foreign = isinstance(kernel.target, OpOverload) and kernel.target.namespace not in ("aten", "prims")
+    if is_foreign or getattr(kernel.target, "computes_indices", False):
         return not invented
     return not any(operand in invented and name.startswith(_COUNTS) for name, operand in _named_operands(kernel))
 
@@ -134,7 +133,7 @@ def stand_ins(kernel: Kernel, real: Mapping[int, Tensor], whole_number: int) -> 
 
 def _run(device: Device, kernel: Kernel, arguments: tuple[Any, Any], timed: bool) -> Cost:
     def call() -> object:
-        return kernel.target(*arguments[0], **arguments[1])
+        return kernel.runner(*arguments[0], **arguments[1])
 
     if device.is_cuda:
         # The first call may tune the kernel and allocate a library's lasting workspace, which are no scratch.
@@ -142,9 +141,8 @@ def _run(device: Device, kernel: Kernel, arguments: tuple[Any, Any], timed: bool
     value, changes = allocations(call, device.is_cuda)
     made = [Layout.of(tensor) for _, tensor in tensors_in(value)]
     del value
-    scratch = max(itertools.accumulate(changes, initial=0)) - sum(
-        m.storage_bytes for m in made if m.device == device.place
-    )
+    fresh = 0 if kernel.overwrites else sum(m.storage_bytes for m in made if m.device == device.place)
+    scratch = max(itertools.accumulate(changes, initial=0)) - fresh
     sizes = [layout.storage_bytes for layout in kernel.results or ()]
     if len(sizes) == len(made):
         # A kernel may return more storage than its shape needs, as a mean over a loss's elements does.

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import copy
 import weakref
-from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.optim import Optimizer
 
 from ..errors import InputError
 from .device import Device
-from .internals import FakeTensorMode, Watcher, plain_parts, steps_in_batches, storage_key
+from .internals import FakeTensorMode, Watcher, plain_parts, step_without_hooks, storage_key, without_autocast
+from .stepping import members, require_apart, step_alone, twin_of
 from .tensors import Layout, tensors_in
 
 Optimizers = Optimizer | Sequence[Optimizer] | Callable[[], Any]
@@ -29,29 +29,39 @@ def listed_optimizers(given: object) -> list[Optimizer]:
     return found
 
 
+class Needs(NamedTuple):
+    # The bytes of an optimizer's state once it has all of it, and the most that `step()` allocates besides.
+    state: int = 0
+    scratch: int = 0
+    # If parameters are updated within the backward pass, what that allocates for each, by its id.
+    updates: Mapping[int, int] = {}
+
+
 class OptimizerMemory:
-    def __init__(self, given: Optimizers) -> None:
-        self._given = given
-        self._known: tuple[object, tuple[int, int]] | None = None
+    def __init__(self, given: Optimizers, in_backward: bool) -> None:
+        self._given, self.in_backward = given, in_backward
+        self._known: tuple[object, Needs] | None = None
 
     @property
-    def _optimizers(self) -> list[Optimizer]:
+    def optimizers(self) -> list[Optimizer]:
         return listed_optimizers(self._given() if callable(self._given) else self._given)
 
     @property
     def parameters(self) -> list[Tensor]:
-        return [p for optimizer in self._optimizers for group in optimizer.param_groups for p in group["params"]]
+        return [parameter for optimizer in self.optimizers for _, parameter in members(optimizer)]
 
     def present_bytes(self, device: Device) -> int:
-        return sum(_state_bytes(optimizer, device) for optimizer in self._optimizers)
+        return sum(_state_bytes(optimizer, device) for optimizer in self.optimizers)
 
-    def needs(self, device: Device) -> tuple[int, int]:
-        """The bytes of its state, once it has all of it, and the most that `step()` allocates besides."""
-        optimizers = self._optimizers
+    def needs(self, device: Device) -> Needs:
+        optimizers = self.optimizers
         key = (device, *map(id, optimizers), *((id(p), p.dtype, p.requires_grad) for p in self.parameters))
         if self._known is None or self._known[0] != key:
-            needs = [_dry_run(optimizer, device) for optimizer in optimizers]
-            self._known = key, (sum(state for state, _ in needs), max((scratch for _, scratch in needs), default=0))
+            for optimizer in optimizers if self.in_backward else ():
+                require_apart(optimizer)
+            needs = [_dry_run(optimizer, device, self.in_backward) for optimizer in optimizers]
+            updates = {parameter: size for need in needs for parameter, size in need.updates.items()}
+            self._known = key, Needs(sum(n.state for n in needs), max((n.scratch for n in needs), default=0), updates)
         return self._known[1]
 
 
@@ -60,7 +70,7 @@ def _state_bytes(optimizer: Optimizer, device: Device) -> int:
     return sum(device.counted(part.nbytes, part.device) for tensor in values for part in plain_parts(tensor))
 
 
-def _dry_run(optimizer: Optimizer, device: Device) -> tuple[int, int]:
+def _dry_run(optimizer: Optimizer, device: Device, in_backward: bool) -> Needs:
     live: dict[int, tuple[int, object]] = {}
     held = peak = 0
 
@@ -82,39 +92,33 @@ def _dry_run(optimizer: Optimizer, device: Device) -> tuple[int, int]:
                 peak = max(peak, held)
         return value
 
+    def scratch_of(step: Callable[[], object]) -> int:
+        nonlocal peak
+        peak = held
+        # The first step makes the state, and the second is like all later ones.
+        for _ in range(2):
+            step()
+        return peak - held
+
+    def without_data(parameter: Tensor) -> Tensor:
+        layout = Layout.of(plain_parts(parameter)[0]) if hasattr(parameter, "to_local") else Layout.of(parameter)
+        place = "cpu" if device.is_meta else layout.device
+        return torch.empty_strided(layout.shape, layout.stride, dtype=layout.dtype, device=place)
+
     try:
-        with FakeTensorMode(allow_non_fake_inputs=True), torch.autocast(device.place.type, enabled=False):
-            twin = _twin(optimizer)
+        with FakeTensorMode(allow_non_fake_inputs=True), without_autocast():
+            twin = twin_of(optimizer, without_data)
             with Watcher(watch):
-                # The first step makes the state, and the second is like all later ones.
-                for _ in range(2):
-                    twin.step()
-            state = max(held, _state_bytes(twin, device))
-            return state, peak - held
+                if in_backward:
+                    pairs = zip(members(optimizer), members(twin), strict=True)
+                    needs = Needs(
+                        updates={id(p): scratch_of(partial(step_alone, twin, *fake)) for (_, p), fake in pairs}
+                    )
+                else:
+                    needs = Needs(scratch=scratch_of(partial(step_without_hooks, twin)))
+            return needs._replace(state=max(held, _state_bytes(twin, device)))
     except Exception as error:
         raise InputError(
             f"Remat cannot work out the memory of {type(optimizer).__name__}, whose step() fails on tensors without "
             f"data ({error}). In place of `optimizer`, give `reserve`: its state, and what its step() allocates."
         ) from error
-
-
-def _twin(optimizer: Optimizer) -> Optimizer:
-    """Without the state, the hooks and a scheduler's wrapper, all of which lead back to the real one."""
-    fakes: dict[int, Any] = {}
-    batched = []
-    for group in optimizer.param_groups:
-        for parameter in group["params"]:
-            layout = Layout.of(plain_parts(parameter)[0]) if hasattr(parameter, "to_local") else Layout.of(parameter)
-            data = torch.empty_strided(layout.shape, layout.stride, dtype=layout.dtype, device=layout.device)
-            fake = fakes[id(parameter)] = nn.Parameter(data, parameter.requires_grad)
-            fake.grad = torch.empty_like(data) if parameter.requires_grad else None
-        batched.append(steps_in_batches(group["params"]))
-    own = {name: OrderedDict() if name.endswith("_hooks") else value for name, value in vars(optimizer).items()}
-    own.pop("step", None)
-    twin = object.__new__(type(optimizer))
-    vars(twin).update(copy.deepcopy(own | {"state": defaultdict(dict)}, fakes))
-    for group, in_batches in zip(twin.param_groups, batched, strict=True):
-        # PyTorch chooses by the parameters' class, which is another for fake ones.
-        if group.get("foreach", False) is None and not group.get("fused"):
-            group["foreach"] = in_batches
-    return twin

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,11 +34,13 @@ class Facts:
     results: tuple[Result, ...]
     random: bool
     repeatable: bool
+    # The result whose storage it takes, in a run that is the last to read it.
+    overwrites: Result | None
 
 
 class Piece:
-    def __init__(self, joint: Joint, saved_unfused: Iterable[Tensor]) -> None:
-        """Raises UnplannableError."""
+    def __init__(self, joint: Joint, saved_unfused: Iterable[Tensor], handovers: Sequence[int] = ()) -> None:
+        """The gradients leave in the order of `handovers`, if that is given. Raises UnplannableError."""
         self.joint = joint
         shapes = joint.shapes
         for node in joint.forward + joint.backward:
@@ -45,6 +49,10 @@ class Piece:
         # Like operators share a kernel. With each goes the input, if any, behind each of its operands' storages.
         self.kernels: list[tuple[Kernel, dict[int, Node]]] = []
         self._signatures: dict[str, int] = {}
+        readers = (*joint.forward, *joint.backward, *joint.forward_updates, *joint.backward_updates)
+        self._readers = Counter(
+            r for n in (*readers, joint.module.graph.output_node()) for r in joint.storage(n.all_input_nodes)
+        )
         self.facts = {node: self._facts(node) for node in joint.forward + joint.backward}
         self.scratch_jumps = any(kernel.scratch_jumps for kernel, _ in self.kernels)
         boundary = [*joint.tangents, *joint.updated, *joint.differentiated.values()]
@@ -70,7 +78,7 @@ class Piece:
         self.anchors = tuple(r for r in joint.storage(wanted) if r.node not in repeated and r.node not in joint.late)
 
         self.gradient_users = self._gradient_users()
-        self.backward_tasks = self._backward_tasks()
+        self.backward_tasks = self._backward_tasks(handovers)
         self.gated = self._can_be_gated()
         self.handovers = [task for task in self.backward_tasks if isinstance(task, int)]
         self.copies_gradients = self._copies_gradients()
@@ -107,20 +115,50 @@ class Piece:
         args: Any = map_arg(node.args, operand)
         kwargs: Any = map_arg(node.kwargs, operand)
         results = results_of(node)
-        kernel = Kernel(node.target, args, kwargs, [joint.shapes.layout(tensor) for tensor in results.values()])
+        layouts = [joint.shapes.layout(tensor) for tensor in results.values()]
+        overwrites = self._overwritten(node, layouts[0]) if node.meta.get("overwrites") else None
+        kernel = Kernel(node.target, args, kwargs, layouts, overwrites is not None)
         position = self._signatures.setdefault(kernel.signature(), len(self.kernels))
         if position == len(self.kernels):
             self.kernels.append((kernel, primals))
         inputs = node.all_input_nodes
         return Facts(
             kernel=position,
-            scope=scope_of(node),
+            scope=node.meta["chunk"].scope(scope_of(node)) if "chunk" in node.meta else scope_of(node),
             reads=joint.storage(inputs),
             primals=joint.primals_shown(inputs),
             results=tuple(results),
             random=is_random(node),
             repeatable=is_repeatable(node),
+            overwrites=overwrites,
         )
+
+    def _overwritten(self, node: Node, made: Layout) -> Result | None:
+        """Its first argument, if that is laid out like its result, can be made again, and is read by nothing else."""
+        joint, (first, *others) = self.joint, node.all_input_nodes
+        match joint.storage([first]):
+            case [result] if self._readers[result] == 1 and result not in joint.storage(others):
+                whole = joint.shapes.layout(results_of(result.node)[result])
+                fits = joint.shapes.layout(joint.value(first)) == made and whole.storage_bytes == made.storage_bytes
+                return result if fits and is_repeatable(result.node) else None
+        return None
+
+    def made_bytes(self, numbers: Numbers) -> int:
+        made = [sum(numbers.resolve(layout.storage_bytes) for layout in k.results or ()) for k, _ in self.kernels]
+        return sum(made[facts.kernel] for facts in self.facts.values())
+
+    def largest_kernel(self, numbers: Numbers) -> tuple[int, Node | None]:
+        """The bytes of its results and of the operands that are no inputs, and an operator that runs it."""
+
+        def size(position: int) -> int:
+            kernel, primals = self.kernels[position]
+            read = {o.storage: o.layout for o in kernel.operands() if o.storage not in primals}
+            layouts = [*read.values(), *(() if kernel.overwrites else kernel.results or ())]
+            return sum(numbers.resolve(layout.storage_bytes) for layout in layouts)
+
+        largest = max(range(len(self.kernels)), key=size, default=None)
+        node = next((node for node, facts in self.facts.items() if facts.kernel == largest), None)
+        return 0 if largest is None else size(largest), node
 
     def _described(self, value: object, storage: int) -> Any:
         shapes = self.joint.shapes
@@ -155,10 +193,12 @@ class Piece:
             for position, primal in joint.differentiated.items()
         }
 
-    def _backward_tasks(self) -> tuple[Task, ...]:
+    def _backward_tasks(self, handovers: Sequence[int]) -> tuple[Task, ...]:
         """Eager's order, in which each gradient leaves as soon as it can."""
         places = {node: place for place, node in enumerate(self.joint.backward)}
         due = {p: max((places.get(node, -1) for node in users), default=-1) for p, users in self.gradient_users.items()}
+        if handovers:
+            due = dict(zip(handovers, itertools.accumulate(map(due.__getitem__, handovers), max), strict=True))
         placed: list[tuple[float, Task]] = [(place, node) for node, place in places.items()]
         placed += [(place + 0.5, position) for position, place in due.items()]
         return tuple(task for _, task in sorted(placed, key=lambda pair: pair[0]))

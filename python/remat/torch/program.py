@@ -13,6 +13,7 @@ from torch.fx import Node
 
 from .device import generator_of
 from .joint import Result, results_of
+from .kernel import in_place
 from .piece import Piece, Task
 from .shapes import Formula, Numbers
 from .tensors import copy_of
@@ -104,6 +105,8 @@ class _Statement:
     text: str
     makes: Sequence[str]
     uses: Sequence[str]
+    # Another text, for when none of the variables that show the storage which it overwrites is needed again.
+    in_place: tuple[str, frozenset[str]] | None = None
 
 
 class _Writer:
@@ -115,6 +118,8 @@ class _Writer:
         self._drawn = set(drawn)
         self._runs: Counter[Node] = Counter()
         self._views: dict[tuple[object, ...], str] = {}
+        # For each result, the variables that are views of its latest copy.
+        self._views_of: dict[Result, list[str]] = {}
 
     def add(self, text: str, makes: Sequence[str] = (), uses: Sequence[str] = ()) -> None:
         self._statements.append(_Statement(text, makes, uses))
@@ -155,11 +160,16 @@ class _Writer:
         names = [_name(result) for result in facts.results]
         if [result.path for result in facts.results] == [()]:
             self.add(f"{names[0]} = {target}({arguments})", names, uses)
+            if old := facts.overwrites:
+                text = f"{names[0]} = {self.constant(in_place(node.target))}({arguments})"
+                self._statements[-1].in_place = text, frozenset([_name(old), *self._views_of.get(old, ())])
         else:
             # A tuple keeps all its members alive, so it is unpacked at once.
             members = [f"{_name(r)} = whole{''.join(f'[{index}]' for index in r.path)}" for r in facts.results]
             self.add("; ".join([f"whole = {target}({arguments})", *members, "del whole"]), names, uses)
         self._runs[node] += 1
+        for result in facts.results:
+            self._views_of.pop(result, None)
 
     def _arguments(self, node: Node, uses: list[str]) -> str:
         named = (f"{name}={self.text(value, uses)}" for name, value in node.kwargs.items())
@@ -196,6 +206,8 @@ class _Writer:
             call = f"{self.constant(node.target)}({self._arguments(node, sources)})"
             name = self._views[key] = f"view_{len(self._views)}"
             self.add(f"{name} = {call}", [name], sources)
+            for result in joint.storage([node]):
+                self._views_of.setdefault(result, []).append(name)
         uses.append(self._views[key])
         return self._views[key]
 
@@ -215,7 +227,8 @@ class _Writer:
         for statement in reversed(self._statements):
             if dead := sorted({*statement.makes, *statement.uses} - live):
                 lines.append(f"del {', '.join(dead)}")
-            lines.append(statement.text)
+            overwriting, shown = statement.in_place or (statement.text, frozenset())
+            lines.append(overwriting if live.isdisjoint(shown) else statement.text)
             live.difference_update(statement.makes)
             live.update(statement.uses)
         body = [*start, *(f"{name} = saved.pop({name!r})" for name in sorted(live)), *reversed(lines)]

@@ -50,9 +50,9 @@ class _Gradient(NamedTuple):
         return _Gradient(operation.makes[-1], layout)
 
 
-def rehearse_piece(run: Run, around: Surroundings, accumulating: bool) -> Tape:
+def rehearse_piece(around: Surroundings, runs: Sequence[Run], accumulating: bool) -> Tape:
     """For a step that is one graph, and need not have run."""
-    tape = Tape()
+    tape, run = Tape(), runs[0]
     tape.events.append(run)
     joint = run.piece.joint
     run.outputs = {result: Block(run.layout(result)) for result in run.piece.returned}
@@ -63,11 +63,14 @@ def rehearse_piece(run: Run, around: Surroundings, accumulating: bool) -> Tape:
     return rehearsal.run(list(run.outputs.values()), tangents, first=None)
 
 
-def rehearse_call(tape: Tape, outputs: Sequence[Tensor], first: int, around: Surroundings, accumulating: bool) -> Tape:
+def rehearse_call(
+    tape: Tape, outputs: Sequence[Tensor], first: int, around: Surroundings, runs: Sequence[Run], accumulating: bool
+) -> Tape:
     """For a call that has returned `outputs`. Its autograd nodes are numbered from `first`."""
-    pieces = {run.node(): run for run in tape.runs if run.node() is not None}
+    fork = tape.fork(runs)
+    pieces = {run.node(): run for run in fork.runs if run.node() is not None}
     tangents = [(target_of(output), Layout.of(output)) for output in outputs if output.grad_fn is not None]
-    return _Rehearsal(tape.fork(), around, accumulating, pieces).run(tape.blocks_of(outputs), tangents, first)
+    return _Rehearsal(fork, around, accumulating, pieces).run(tape.blocks_of(outputs), tangents, first)
 
 
 class _Rehearsal:
@@ -76,6 +79,8 @@ class _Rehearsal:
         self._tape, self._around, self._accumulating, self._pieces = tape, around, accumulating, pieces
         self._waiting: dict[Hashable, _Gradient] = {}
         self._senders: Counter[Hashable] = Counter()
+        # The storages of the parameters that the optimizer has changed so far.
+        self._updated: set[int] = set()
 
     def run(self, returned: list[Block], tangents: Sequence[tuple[Target, Layout]], first: int | None) -> Tape:
         tape, residents = self._tape, self._around.residents
@@ -99,9 +104,12 @@ class _Rehearsal:
         tape.held += _never_read(left, tape.events[start:])
         if nodes:
             # Whoever starts the backward pass may hold the outputs' gradients until it is over.
-            self._add(Operation(END_NAME, list(turn.makes), scratch=residents.closing_bytes))
+            end = self._add(Operation(END_NAME, list(turn.makes), scratch=residents.closing_bytes))
+            # A parameter that is used after the call is updated before its backward pass, and others after it.
+            outside = residents.most_for_an_update(self._updated)
+            turn.scratch, end.scratch = turn.scratch + outside, end.scratch + outside
             if residents.optimizer_scratch:
-                self._add(Operation(OPTIMIZER_NAME, scratch=residents.optimizer_scratch))
+                self._update(None, self._add(Operation(OPTIMIZER_NAME)), residents.optimizer_scratch)
         return tape
 
     def _add(self, operation: Operation) -> Operation:
@@ -130,18 +138,39 @@ class _Rehearsal:
         key = target if isinstance(target, Slot) else id(target)
         earlier = self._waiting.pop(key, None)
         operation.reads += [g.block for g in (gradient, earlier) if g and g.block and g.block not in operation.makes]
+        if not isinstance(target, Slot):
+            self._tape.gradients |= {g.block: operation for g in (gradient, earlier) if g and g.block}
         if earlier:
             gradient = _Gradient.made_by(operation, gradient.layout)
         self._senders[key] -= 1
-        if isinstance(target, Slot) or self._senders[key] > 0:
-            self._waiting[key] = gradient
-        elif self._accumulating and isinstance(target, nn.Parameter):
-            self._tape.assumed_bytes += self._around.residents.gradient_bytes(target)
-        elif not self._around.residents.absorbs_gradient(target):
-            wanted = Layout.of(target)
-            if gradient.shared or not gradient.layout.is_ordered_as(wanted):
-                gradient = _Gradient.made_by(operation, wanted)
-            self._waiting[key] = gradient
+        kept = (
+            gradient
+            if isinstance(target, Slot) or self._senders[key] > 0
+            else self._accumulate(gradient, target, operation)
+        )
+        if kept:
+            self._waiting[key] = kept
+            if kept.block and not isinstance(target, Slot):
+                self._tape.gradients[kept.block] = None
+
+    def _accumulate(self, gradient: _Gradient, leaf: Tensor, operation: Operation) -> _Gradient | None:
+        """What is left of a leaf's complete gradient."""
+        residents, wanted = self._around.residents, Layout.of(leaf)
+        update = residents.update_scratch(leaf)
+        if update is not None:
+            self._update(leaf, operation, update)
+        elif self._accumulating and isinstance(leaf, nn.Parameter):
+            self._tape.assumed_bytes += residents.gradient_bytes(leaf)
+            return None
+        if residents.absorbs_gradient(leaf):
+            return None
+        if gradient.shared or not gradient.layout.is_ordered_as(wanted):
+            gradient = _Gradient.made_by(operation, wanted)
+        return gradient if update is None else None
+
+    def _update(self, parameter: Tensor | None, operation: Operation, scratch: int) -> None:
+        self._updated.update(() if parameter is None else [storage_key(parameter)])
+        self._tape.updates[operation] = operation.scratch = max(operation.scratch, scratch)
 
     def _arrived(self, node: object) -> dict[int, _Gradient]:
         slots = [key for key in self._waiting if isinstance(key, Slot) and key.node is node]
@@ -149,6 +178,11 @@ class _Rehearsal:
 
     def _return(self, node: Any, run: Run) -> None:
         piece, joint = run.piece, run.piece.joint
+        for key in self._updated.intersection(map(run.inputs.get, piece.anchor_primals)):
+            raise UnplannableError(
+                f"step_in_backward would update {self._around.residents.name_of(key) or 'a parameter'} before the "
+                "backward pass has read it for the last time, since it is also used detached, across a graph break."
+            )
         event = Return(run, Operation("backward_start"), {}, {})
         arrived = self._arrived(node)
         event.start.reads += [gradient.block for gradient in arrived.values() if gradient.block]
@@ -201,7 +235,7 @@ class _Rehearsal:
                 gradient = _Gradient.made_by(end, Layout.dense(shape, dtype, like.device))
             self._send(gradient, target, end)
         if derived is None and not _only_passes_on(node):
-            end.scratch = 2 * max(layout.dense_bytes for layout in (like, *(block.layout for block in end.makes)))
+            end.scratch += 2 * max(layout.dense_bytes for layout in (like, *(block.layout for block in end.makes)))
 
     def _call(self, node: Any, arrived: dict[int, _Gradient]) -> list[_Gradient | None] | None:
         """Records the node's operators on tensors without data. None if they need the data."""

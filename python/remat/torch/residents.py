@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 from .device import Device
 from .distributed import Ranks
 from .internals import acts_on_its_gradient, base_of, own_tensors, plain_parts, storage_key
-from .optimizer import OptimizerMemory
+from .optimizer import Needs, OptimizerMemory
 
 
 class Residents:
@@ -22,8 +23,11 @@ class Residents:
         self._models = [found for found in reached if isinstance(found, nn.Module)]
         modules = {id(module): module for model in self._models for module in model.modules()}.values()
         tensors = [found for found in reached if isinstance(found, Tensor)]
-        tensors += (tensor for module in modules for tensor in own_tensors(module))
-        tensors += optimizer.parameters if optimizer else ()
+        weights = [tensor for module in modules for tensor in own_tensors(module)]
+        weights += optimizer.parameters if optimizer else ()
+        tensors += weights
+        self._weights = set(map(id, weights))
+        self._kinds: Counter[str] = Counter()
         self._ranks = Ranks(modules)
         tensors = self._ranks.as_sharded([tensor for tensor in tensors if not nn.parameter.is_lazy(tensor)])
         self.device = Device.among([*(t.device for t in tensors), *(d for d in reached if isinstance(d, torch.device))])
@@ -34,13 +38,34 @@ class Residents:
         # How many exist.
         self.gradients = 0
         self._add(tensors)
-        # What exists now, as opposed to the room that is left for what will.
-        self.present_bytes = sum(self._sizes.values())
-        self.optimizer_scratch = 0
-        if optimizer:
-            state, self.optimizer_scratch = optimizer.needs(self.device)
-            self.bytes += state
-            self.present_bytes += optimizer.present_bytes(self.device)
+        self._needs = optimizer.needs(self.device) if optimizer else Needs()
+        self.optimizer_scratch = self._needs.scratch
+        self.bytes += self._needs.state
+
+    def present_bytes(self) -> int:
+        """What exists now, as opposed to the room that is left for what will."""
+        return sum(self._sizes.values()) + (self._optimizer.present_bytes(self.device) if self._optimizer else 0)
+
+    def by_kind(self) -> dict[str, int]:
+        return {
+            "weights": self._kinds["weights"],
+            "gradients": self._kinds["gradients"],
+            "optimizer": self._needs.state,
+        }
+
+    @property
+    def is_shared_with_ranks(self) -> bool:
+        return self._ranks.reduces
+
+    def update_scratch(self, leaf: Tensor) -> int | None:
+        """None unless the optimizer updates it within the backward pass."""
+        return self._needs.updates.get(id(leaf))
+
+    def most_for_an_update(self, but: Collection[int]) -> int:
+        """With its gradient, among the parameters that have none of these storages."""
+        parameters = self._optimizer.parameters if self._optimizer and self._needs.updates else ()
+        others = (p for p in parameters if p.requires_grad and storage_key(p) not in but)
+        return max((self.gradient_bytes(p) + self._needs.updates[id(p)] for p in others), default=0)
 
     def _add(self, tensors: Iterable[Tensor]) -> None:
         """Shared storage counts once. A batch that is a slice of a whole data set counts as the batch."""
@@ -50,13 +75,17 @@ class Residents:
         ]
         self.gradients += len(gradients)
         by_storage: dict[int, list[Tensor]] = {}
-        for tensor in distinct + gradients:
+        kinds: dict[int, str] = {}
+        for place, tensor in enumerate(distinct + gradients):
+            is_weight = id(tensor) in self._weights or isinstance(tensor, nn.Parameter)
             for part in plain_parts(tensor):
-                by_storage.setdefault(storage_key(part), []).append(part)
+                by_storage.setdefault(key := storage_key(part), []).append(part)
+                kinds[key] = "gradients" if place >= len(distinct) else "weights" if is_weight else "inputs"
         for key, (first, *others) in by_storage.items():
             if key not in self._sizes:
                 self._sizes[key] = self.device.counted(_shown_bytes(first, others), first.device)
                 self.bytes += self._sizes[key]
+                self._kinds[kinds[key]] += self._sizes[key]
 
     def include(self, tensor: Tensor) -> None:
         """Counts a tensor that the step reads and did not make."""
@@ -84,7 +113,8 @@ class Residents:
 
     def awaits_gradient(self, leaf: Tensor) -> bool:
         """Whether anything is gained if its gradient comes before the end of the backward pass."""
-        return self._ranks.reduces or self.absorbs_gradient(leaf) or acts_on_its_gradient(leaf)
+        is_updated = id(leaf) in self._needs.updates
+        return self._ranks.reduces or is_updated or self.absorbs_gradient(leaf) or acts_on_its_gradient(leaf)
 
     def gradient_bytes(self, leaf: Tensor) -> int:
         """What it would take more if a parameter had a gradient already."""

@@ -6,8 +6,10 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..plan import Plan
 from .program import Program
+from .report import StepPlan
+from .shapes import Symbols
+from .variants import Variant
 
 # A step's shapes get a search of their own once they have recomputed for this long, for each operator.
 _PATIENCE_NANOSECONDS = 10_000_000
@@ -34,7 +36,12 @@ class Mark(NamedTuple):
 class Stop(NamedTuple):
     mark: Mark
     costs: Any = None
+    # For a piece.
+    variant: Variant | None = None
     program: Program | None = None
+
+    def covers(self, mark: Mark, symbols: Symbols) -> bool:
+        return self.mark.covers(mark) and (self.variant is None or self.variant.admits(symbols))
 
 
 @dataclass(eq=False)
@@ -42,7 +49,7 @@ class Route:
     """Its plan also holds for a call that leaves some stops out, or is smaller at them."""
 
     stops: Sequence[Stop]
-    plan: Plan
+    plan: StepPlan
     tailored: bool
     training: bool
     # The nanoseconds that it spends recomputing, for each of its operators.
@@ -66,11 +73,11 @@ class Follower:
     def route(self) -> Route | None:
         return next(iter(self._reached), None)
 
-    def advance(self, mark: Mark) -> Stop | None:
+    def advance(self, mark: Mark, symbols: Symbols) -> Stop | None:
         """The stop that covers the event, on the best route that is left."""
         chosen = None
         for route, start in list(self._reached.items()):
-            ahead = (place for place in range(start, len(route.stops)) if route.stops[place].mark.covers(mark))
+            ahead = (place for place in range(start, len(route.stops)) if route.stops[place].covers(mark, symbols))
             place = next(ahead, None)
             if place is None or (chosen and chosen.program is not route.stops[place].program):
                 del self._reached[route]

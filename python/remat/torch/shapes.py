@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,9 @@ from .internals import PythonPrinter, expressions_of
 from .tensors import Layout
 
 SYMBOLIC = torch.SymInt | torch.SymBool | torch.SymFloat
+
+# What Dynamo's symbols come to in one call, by their names.
+Symbols = Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,10 @@ class Numbers(tuple[int, ...]):
 
 
 class Shapes:
-    def __init__(self, inputs: Sequence[Node]) -> None:
+    def __init__(self, inputs: Sequence[Node], definitions: Mapping[Any, Any]) -> None:
+        """`definitions` gives further symbols, in terms of those of the inputs."""
+        self.definitions = definitions
+        self._read: Any = None
         self._formulas: dict[Any, Formula] = {}
         self._extents: set[int] = set()
         self._evaluate: Any = None
@@ -52,7 +58,9 @@ class Shapes:
 
     def knows(self, value: object) -> bool:
         """Whether a number follows from the inputs' shapes and whole numbers, without running anything."""
-        return not isinstance(value, SYMBOLIC) or expressions_of(value)[1].free_symbols <= self._sources.keys()
+        return not isinstance(value, SYMBOLIC) or all(
+            symbol in self._sources or symbol in self.definitions for symbol in expressions_of(value)[1].free_symbols
+        )
 
     def formula(self, value: Any) -> Any:
         """Of a value that it `knows`. What is not symbolic stands for itself."""
@@ -82,13 +90,20 @@ class Shapes:
     def vary(self) -> bool:
         return bool(self._extents)
 
-    def numbers(self, inputs: Sequence[object]) -> Numbers:
+    def symbols(self, inputs: Sequence[object]) -> Symbols:
+        if self._read is None:
+            self._read = eval(f"lambda inputs: {{{', '.join(f'{s.name!r}: {t}' for s, t in self._sources.items())}}}")
+        symbols: Symbols = self._read(inputs)
+        return symbols
+
+    def numbers(self, symbols: Symbols) -> Numbers:
         if self._evaluate is None:
-            symbols = ", ".join(map(str, self._sources))
-            values = ", ".join(map(PythonPrinter().doprint, self._formulas))
-            text = f"lambda inputs: (lambda {symbols}: [{values}])({', '.join(self._sources.values())})"
-            self._evaluate = eval(text, {"math": math, "torch": torch})
-        return Numbers(self._evaluate(inputs))
+            text = PythonPrinter().doprint
+            defined = "".join(f"({symbol} := {text(value)}), " for symbol, value in self.definitions.items())
+            parameters = ", ".join([*map(str, self._sources), "**_"])
+            body = f"[{defined}[{', '.join(map(text, self._formulas))}]][-1]"
+            self._evaluate = eval(f"lambda {parameters}: {body}", {"math": math, "torch": torch})
+        return Numbers(self._evaluate(**symbols))
 
     def extents(self, numbers: Numbers) -> tuple[int, ...]:
         """The numbers that tensors' sizes depend on."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from .._core import __version__
 from ..errors import InputError
 from ..plan import Plan
-from ..search import check, min_memory, solve, sweep
+from ..search import attempt, check, min_memory, sweep
 from . import cache
 from .distributed import agreed
 from .options import Options
@@ -28,13 +28,45 @@ class Found(NamedTuple):
     order: list[int]
 
 
+class Probe(NamedTuple):
+    """What a short search found. Without a plan, the times are 0."""
+
+    time: int = 0
+    base_time: int = 0
+    # Whether no plan fits, and the scope of the operator that is the reason, if one is.
+    proved: bool = False
+    scope: str | None = None
+
+
 class Solver:
     def __init__(self, step: Step, options: Options) -> None:
         self.step = step
         self._progress = options.progress
         self._settings: dict[str, Any] = {n: getattr(options, n) for n in ("effort", "seed", "gap", "time_limit")}
-        # The latest search that found nothing, which says what stands in the way.
-        self.failed: Plan | None = None
+        # By their budgets, the searches that found nothing.
+        self._failed: dict[int, Plan] = {}
+
+    def probe(self, budget: int) -> Probe:
+        graph, settings = self.step.graph, self._settings | {"effort": "quick", "gap": 1}
+        key = f"{__version__} {budget} {settings} {graph.text()}"
+        match cache.load("probes", key):
+            case [int(time), int(base_time), bool(proved), str() | None as scope]:
+                probe = Probe(time, base_time, proved, scope)
+            case _:
+                if plan := attempt(graph, budget, **settings, progress=self._progress):
+                    probe = Probe(int(plan.time), int(plan.base_time))
+                else:
+                    place = plan.bottleneck
+                    scope = place and next((op.scope for op in graph.operators if op.scope == place), "")
+                    probe = Probe(proved=plan.status == "infeasible" and place is not None, scope=scope)
+                cache.store("probes", key, probe)
+        return Probe(*agreed(key, probe))
+
+    def failure(self, budget: int) -> Plan:
+        """For a budget that `search` finds no plan for. It may have one that the pieces cannot run."""
+        if budget not in self._failed:
+            self._failed[budget] = attempt(self.step.graph, budget, **self._settings, progress=self._progress)
+        return self._failed[budget]
 
     def search(self, budget: int) -> Found | None:
         key = f"{__version__} {budget} {self._settings} {self.step.graph.text()}"
@@ -49,14 +81,16 @@ class Solver:
     def _solve(self, budget: int) -> list[Any] | None:
         """An order and a lower bound on the time."""
         aim, bound = budget, 0
-        for attempt in range(_MOST_SOLVES):
-            plan = solve(self.step.graph, aim, **self._settings, progress=self._progress)
+        for _ in range(_MOST_SOLVES):
+            plan = self._failed.get(aim)
+            if plan is None:
+                plan = attempt(self.step.graph, aim, **self._settings, progress=self._progress)
             if not plan:
-                self.failed = self.failed if attempt else plan
-                if attempt == 0 and plan.status == "infeasible":
+                self._failed[aim] = plan
+                if aim == budget and plan.status == "infeasible":
                     return None
                 break
-            bound = bound if attempt else int(plan.lower_bound)
+            bound = int(plan.lower_bound) if aim == budget else bound
             # Moving runs into their pieces' passes may raise the peak.
             found = self._runnable(plan)
             if found.plan.peak <= budget:

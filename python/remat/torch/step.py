@@ -13,8 +13,10 @@ from ..graph import Graph, Operator
 from .joint import Result, sources_of
 from .piece import Task
 from .rehearsal import TURN_NAME
+from .report import Span, Usage
 from .residents import Residents
 from .tape import Block, Operation, Return, Run, Tape
+from .tensors import scope_of
 
 _GENERATOR_STATE_BYTES = torch.get_rng_state().numel()
 
@@ -42,6 +44,7 @@ class Step:
         self._operators: list[Operator] = []
         self._tasks: list[tuple[_Part, Task] | None] = []
         self._blocks: dict[Block, Reference] = {}
+        self._operations: dict[Operation, int] = {}
         self._weights: dict[int, int] = {}
         # The last operator whose first run must keep its place.
         self._ordered: int | None = None
@@ -63,6 +66,12 @@ class Step:
             resident=residents.bytes + tape.assumed_bytes + self._pieces_bytes(),
             time_unit="ns",
             weights=[residents.bytes_of(key) for key in self._weights],
+        )
+        made = ((self._blocks[block], end) for block, end in tape.gradients.items())
+        self.usage = Usage(
+            residents.by_kind(),
+            [Span(op, end and self._operations[end], self._operators[op].results[k]) for (op, k), end in made],
+            {self._operations[operation]: self._device.counted(size) for operation, size in tape.updates.items()},
         )
         self.training = any(op.name == TURN_NAME for op in self._operators)
         self.varies = any(run.piece.joint.shapes.vary for run in tape.runs)
@@ -94,7 +103,7 @@ class Step:
     ) -> int:
         layouts = [block.layout for block in operation.makes]
         known = (self._blocks[block] for block in operation.reads if block not in operation.makes)
-        self._ordered = added = self._add(
+        self._operations[operation] = self._ordered = added = self._add(
             [*known, *reads],
             [self._ordered, *after],
             task,
@@ -128,6 +137,7 @@ class Step:
             once=once or not facts.repeatable,
             scope=".".join(filter(None, (part.prefix, facts.scope))),
             shapes=part.shapes[facts.kernel],
+            inplace=facts.overwrites and part.references[facts.overwrites],
             weights=sorted({self._weights.setdefault(key, len(self._weights)) for key in weights}),
         )
         part.references |= {result: (added, index) for index, result in enumerate(facts.results)}
@@ -258,9 +268,9 @@ class Step:
 def _prefix(run: Run, residents: Residents) -> str:
     """The path of the module that a piece is a part of, for its own scopes start there."""
     for node in run.piece.joint.forward:
-        facts = run.piece.facts[node]
-        for primal in facts.primals:
+        scope = scope_of(node)
+        for primal in run.piece.facts[node].primals:
             module = residents.name_of(run.inputs.get(primal)).rpartition(".")[0]
-            if module and module.endswith(facts.scope):
-                return module.removesuffix(facts.scope).removesuffix(".")
+            if module and module.endswith(scope):
+                return module.removesuffix(scope).removesuffix(".")
     return ""

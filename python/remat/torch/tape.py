@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import torch
@@ -70,6 +70,13 @@ class Run:
     # Its node in the autograd graph.
     node: Callable[[], Any] = lambda: None
 
+    def in_place_of(self, ran: Run) -> Run:
+        """With the same outputs, and the same node in the autograd graph."""
+        pairs = zip(ran.piece.joint.outputs, self.piece.joint.outputs, strict=True)
+        shown = ((ran.piece.joint.storage([theirs]), self.piece.joint.storage([ours])) for theirs, ours in pairs)
+        outputs = {ours[0]: ran.outputs[theirs[0]] for theirs, ours in shown if theirs and theirs[0] in ran.outputs}
+        return replace(self, outputs=outputs, reads=ran.reads, node=ran.node)
+
     def layout(self, node: Node | Result) -> Layout:
         return self.piece.layouts[node].with_numbers(self.numbers.resolve)
 
@@ -95,12 +102,16 @@ class Tape:
         self.held: list[Block] = []
         # The gradients that were assumed to exist already, and do not.
         self.assumed_bytes = 0
+        # The gradients of leaves, each with the operation that frees it, and what the optimizer allocates where.
+        self.gradients: dict[Block, Operation | None] = {}
+        self.updates: dict[Operation, int] = {}
         self._live: dict[int, tuple[Block, object]] = {}
 
-    def fork(self) -> Tape:
-        """A tape that goes on from here, and leaves this one as it is."""
-        fork = Tape()
-        fork.events, fork._live = list(self.events), dict(self._live)
+    def fork(self, runs: Sequence[Run]) -> Tape:
+        """A tape that goes on from here, with other variants of its runs, and leaves this one as it is."""
+        fork, standing = Tape(), {ran: run.in_place_of(ran) for ran, run in zip(self.runs, runs, strict=True)}
+        fork.events = [standing[event] if isinstance(event, Run) else event for event in self.events]
+        fork._live = dict(self._live)
         return fork
 
     @property

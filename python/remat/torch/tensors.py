@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -84,6 +84,19 @@ def copy_of(tensor: Tensor) -> Tensor:
     if tensor.is_contiguous():
         return tensor.clone()
     return tensor.as_strided([Layout.of(tensor).span], [1]).clone().as_strided(tensor.shape, tensor.stride())
+
+
+class Chunk(NamedTuple):
+    """One part of a region that is split by rows."""
+
+    module: str
+    number: int
+    among: int
+
+    def scope(self, unsplit: str) -> str:
+        """The core knows a split module by the name of its parts."""
+        within = unsplit.removeprefix(self.module) if unsplit.startswith(f"{self.module}.") else ""
+        return f"{self.module}.piece {self.number + 1} of {self.among}{within}"
 
 
 def scope_of(node: Node) -> str:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.fx import Graph, GraphModule, Node
 
-from . import activation, fusion
+from . import activation
 from .internals import (
     DataDependentOutputException,
     DynamicOutputShapeException,
@@ -21,33 +21,27 @@ from .internals import (
     mkldnn_enabled,
     trace_joint,
 )
-from .joint import Joint
-from .piece import Piece, depends_on_data
-from .program import Programs
+from .piece import depends_on_data
 from .tensors import users_line
+from .variants import Variants
 
 aten = torch.ops.aten
 
 
 class Traced(NamedTuple):
-    piece: Piece
-    programs: Programs
+    variants: Variants
     # AOTAutograd's wrapper, which looks after mutated inputs, aliased outputs and subclasses.
     function: Callable[..., Any]
 
 
 def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -> Traced:
     """Raises UnplannableError."""
-    pieces: list[Piece] = []
+    found: list[Variants] = []
     mkldnn = bool(torch.backends.mkldnn.enabled)
 
     def partition(graph: GraphModule, _: object, *, num_fwd_outputs: int | None, **__: object) -> list[GraphModule]:
-        joint = Joint(graph, num_fwd_outputs)
-        saved_unfused = joint.saved()
-        if inductor:
-            fusion.fuse(graph, num_fwd_outputs)
-            joint = Joint(graph, num_fwd_outputs)
-        pieces.append(Piece(joint, saved_unfused))
+        found.append(Variants(graph, num_fwd_outputs, inductor))
+        joint = found[0].unsplit.piece.joint
         return [_outline(joint.primals, joint.outputs), _outline(joint.tangents, joint.gradients)]
 
     def infer(graph: GraphModule, _: object) -> Any:
@@ -72,7 +66,7 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
             raise depends_on_data(
                 f"{error.func} at {users_line(''.join(traceback.format_tb(error.__traceback__)))}"
             ) from error
-    return Traced(pieces[0], Programs(pieces[0]), function)
+    return Traced(found[0], function)
 
 
 def _dropout(values: Tensor, rate: float, training: bool | None) -> Any:

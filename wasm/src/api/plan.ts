@@ -109,6 +109,8 @@ export interface BreakdownRow {
   name: string;
   /** For a module, the position of the row that includes it. */
   parent?: number;
+  /** For a module that is split, how many pieces it has, and otherwise 0. */
+  pieces: number;
   /** Those that run, and those of them that run again. */
   operators: number;
   recomputedOperators: number;
@@ -130,6 +132,8 @@ export interface Breakdown {
   modules: BreakdownRow[];
   /** By falling time paid, then by falling bytes saved and kept. */
   kinds: BreakdownRow[];
+  /** What is split, such as "layers.*.mlp (24 modules) in 4 pieces". Empty if nothing is. */
+  split: string;
 }
 
 /** The place where memory cannot be lowered, and what fills it there. */

@@ -5,6 +5,7 @@ import { useWorkbench } from "../state/context";
 import { type Answer, isCutShort } from "../state/search-task";
 import { Figures } from "./Figures";
 import { NoFit } from "./NoFit";
+import { SplitNote } from "./SplitNote";
 
 /** Whether the search has something to say about the budget, though it has no plan. */
 const findsNoPlan = ({ model, solution }: Answer, isBusy: boolean) =>
@@ -27,6 +28,7 @@ export function Summary() {
     >
       <div class={current ? "answer" : "answer stale"} aria-live="polite" inert={!current}>
         {shown?.model && <Figures answer={shown} model={shown.model} />}
+        {shown?.model && <SplitNote model={shown.model} />}
         {shown && findsNoPlan(shown, busy.value) && <NoFit answer={shown} />}
       </div>
       <Trouble />

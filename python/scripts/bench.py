@@ -1,9 +1,9 @@
 """Trains models with Remat and with its peers, side by side, and prints their real peaks and times.
 
-./run python python/scripts/bench.py [--inductor] [--lengths] [--device cuda] [--rounds N] [MODEL...]
+./run python python/scripts/bench.py [--inductor] [--lengths] [--language] [--device cuda] [--rounds N] [MODEL...]
 
-With neither --inductor nor --lengths, it compares Remat with checkpointing every block, both uncompiled. On a GPU it
-then prints the other two tables too.
+With none of the first three, it compares Remat with checkpointing every block, both uncompiled. On a GPU it then prints
+the other tables too.
 
 Remat's budget is the peer's peak. A cell gives the peak and the time added to the first column's, and the ratio is
 Remat's extra time over the peer's. activation_memory_budget takes a share, not bytes: it gets the largest of three that
@@ -22,20 +22,21 @@ from collections.abc import Iterable
 
 import torch
 from lengths_table import MOST_UNSEEN, print_lengths
-from peer_tables import print_compiled, print_uncompiled
-from workloads import LENGTHS_MODEL, PEER_MODELS, SIZES, missing_library
+from peer_tables import print_compiled, print_language_models, print_uncompiled
+from workloads import LANGUAGE_MODELS, LENGTHS_MODEL, PEER_MODELS, SIZES, missing_library
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join(PEER_MODELS))
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join([*PEER_MODELS, *LANGUAGE_MODELS]))
     parser.add_argument("--inductor", action="store_true", help="compare with the peers under torch.compile")
     parser.add_argument("--lengths", action="store_true", help="time sequence lengths that Remat has not seen")
+    parser.add_argument("--language", action="store_true", help="train language models with their real vocabularies")
     parser.add_argument("--device", choices=SIZES, default="cpu")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--unseen", type=int, default=24, help="how many lengths to time")
     arguments = parser.parse_args()
-    if unknown := set(arguments.models) - set(PEER_MODELS):
+    if unknown := set(arguments.models) - {*PEER_MODELS, *LANGUAGE_MODELS}:
         parser.error(f"no model is called {', '.join(unknown)}")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -59,15 +60,17 @@ def installed(names: Iterable[str]) -> list[str]:
 def main() -> None:
     arguments = parse_arguments()
     on_gpu = arguments.device == "cuda"
-    uncompiled = not arguments.inductor and not arguments.lengths
+    uncompiled = not (arguments.inductor or arguments.lengths or arguments.language)
     inductor = arguments.inductor or (uncompiled and on_gpu)
     lengths = arguments.lengths or (uncompiled and on_gpu)
+    language = arguments.language or (uncompiled and on_gpu)
     if on_gpu:
         torch.set_float32_matmul_precision("high")
     else:
         torch.set_num_threads(1)
     print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name() if on_gpu else 'one CPU thread'}.")
-    names = installed(arguments.models or PEER_MODELS) if uncompiled or inductor else []
+    wanted = arguments.models or [*PEER_MODELS, *LANGUAGE_MODELS]
+    names = installed(name for name in wanted if name in PEER_MODELS) if uncompiled or inductor else []
     # Remat measures and searches afresh, while Inductor keeps its cache.
     with tempfile.TemporaryDirectory() as empty:
         os.environ["REMAT_CACHE"] = empty
@@ -75,6 +78,8 @@ def main() -> None:
             print_uncompiled(names, arguments.device, arguments.rounds)
         if inductor and names:
             print_compiled(names, arguments.device, arguments.rounds)
+        if language and (names := installed(name for name in wanted if name in LANGUAGE_MODELS)):
+            print_language_models(names, arguments.device, arguments.rounds)
         if lengths and installed([LENGTHS_MODEL]):
             print_lengths(arguments.device, arguments.unseen)
 

@@ -9,6 +9,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from profiling import real_peak
@@ -21,6 +22,7 @@ Forward = Callable[..., Tensor]
 # Peaks within this factor count as equal, as in the tests.
 PEAK_TOLERANCE = 1.02
 _ACTIVATION_SHARES = (0.5, 0.25, 0.1)
+_PIECES_BY_HAND = 8
 _serial_numbers = itertools.count()
 
 
@@ -96,6 +98,11 @@ def compiled(model: nn.Module) -> Forward:
 
 def compiled_with_checkpoints(model: nn.Module) -> Forward:
     return compiled(checkpointed(model))
+
+
+def with_a_split_loss(model: Any, then: Callable[[nn.Module], Forward]) -> Forward:
+    model.pieces = _PIECES_BY_HAND
+    return then(model)
 
 
 def compiled_with_share(model: nn.Module, share: float) -> Forward:

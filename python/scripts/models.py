@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 
 class Block(nn.Module):
@@ -108,3 +109,22 @@ class WithLoss(nn.Module):
         if scores.dim() == 3:
             scores, target = scores.flatten(0, 1), target.flatten()
         return functional.cross_entropy(scores, target)
+
+
+class CausalLoss(nn.Module):
+    """Returns only the loss of a `transformers` language model: its own, or with `pieces` one that is split by hand."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model, self.pieces = model, 0
+
+    def forward(self, tokens: Tensor, labels: Tensor) -> Any:
+        if not self.pieces:
+            return self.model(tokens, labels=labels).loss
+        hidden = self.model.base_model(tokens).last_hidden_state.flatten(0, 1)
+        shifted = functional.pad(labels[:, 1:], (0, 1), value=-100).flatten()
+        pairs = zip(hidden.chunk(self.pieces), shifted.chunk(self.pieces), strict=True)
+        return sum(checkpoint(self._summed_loss, *pair, use_reentrant=False) for pair in pairs) / (shifted >= 0).sum()
+
+    def _summed_loss(self, hidden: Tensor, labels: Tensor) -> Tensor:
+        return functional.cross_entropy(self.model.lm_head(hidden).float(), labels, reduction="sum")

@@ -18,9 +18,10 @@ from contenders import (
     planned,
     share_within,
     time_in_rounds,
+    with_a_split_loss,
 )
 from markdown_table import print_header, print_row
-from workloads import Workload, load
+from workloads import Workload, load, load_language_model
 
 import remat
 
@@ -52,6 +53,45 @@ def print_compiled(names: Sequence[str], device: str, rounds: int) -> None:
     print()
     _print_median(block_ratios, "compiled checkpointing's")
     _print_median(share_ratios, "activation_memory_budget's")
+
+
+def print_language_models(names: Sequence[str], device: str, rounds: int) -> None:
+    print_header("Model", "Set-up", "Peak", "Beyond weights and gradients", "Time", "Ratio")
+    for name in names:
+        torch.compiler.reset()
+        _print_language_model(name, load_language_model(name, device), rounds)
+
+
+def _print_language_model(name: str, workload: Workload, rounds: int) -> None:
+    baseline, blocks = Contender(workload, compiled), Contender(workload, compiled_with_checkpoints)
+    # Inductor would compute all the pieces again at once, and so this peer is lean only if it is not compiled.
+    by_hand = Contender(workload, partial(with_a_split_loss, then=checkpointed))
+    compiled_by_hand = Contender(workload, partial(with_a_split_loss, then=compiled_with_checkpoints))
+    at_blocks = _Challenge(workload, blocks, inductor=True)
+    at_hand = _Challenge(workload, min(by_hand, compiled_by_hand, key=lambda peer: peer.peak), inductor=True)
+    least = remat.torch.plan(workload.model, *workload.inputs, budget=1, inductor=True).least_budget
+    assert least is not None
+    leanest = Contender(workload, partial(planned, budget=least, inductor=True))
+    fixed = 2 * sum(parameter.nbytes for parameter in workload.model.parameters())
+    rows = {
+        "Compiled": baseline,
+        "Checkpoint, compiled": blocks,
+        "Remat at that peak": at_blocks.ours,
+        "Checkpoint and a loss split by hand": by_hand,
+        "The same, compiled": compiled_by_hand,
+        "Remat at the lower of those peaks": at_hand.ours,
+        "Remat at its least budget": leanest,
+    }
+    time_in_rounds(list(filter(None, rows.values())), rounds)
+    ratios = {ours.ours: f"{ours.ratio(baseline):.2f} of the time added" for ours in (at_blocks, at_hand)}
+    ratios[leanest] = f"{(leanest.peak - fixed) / (blocks.peak - fixed):.2f} of the memory"
+    for title, row in rows.items():
+        if row is None:
+            print_row("", title, "no plan", "", "", "")
+            continue
+        time = f"{1e3 * statistics.median(row.times):.0f} ms" if row is baseline else f"{row.extra(baseline):+.0%}"
+        sizes = _megabytes(row.peak), _megabytes(row.peak - fixed)
+        print_row(name if row is baseline else "", title, *sizes, time, ratios.get(row, ""))
 
 
 class _Challenge:

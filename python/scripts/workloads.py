@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 import torch
-from models import Gpt, UNet, WithLoss
+from models import CausalLoss, Gpt, UNet, WithLoss
 from torch import Tensor, nn
 
 _LAYERS = 6
@@ -19,6 +19,9 @@ class Sizes:
     heads: int
     gated_width: int
     vocabulary: int
+    # For the language models that have their real vocabulary: their width and layers, and the batch and its length.
+    language_model: tuple[int, int]
+    language_batch: tuple[int, int]
     length: int
     text_batch: int
     patch_side: int
@@ -36,6 +39,8 @@ SIZES = {
         heads=4,
         gated_width=344,
         vocabulary=512,
+        language_model=(256, 8),
+        language_batch=(2, 512),
         length=128,
         text_batch=8,
         patch_side=4,
@@ -50,6 +55,8 @@ SIZES = {
         heads=16,
         gated_width=2752,
         vocabulary=4096,
+        language_model=(1024, 16),
+        language_batch=(4, 2048),
         length=512,
         text_batch=32,
         patch_side=16,
@@ -146,7 +153,7 @@ PEER_MODELS = [name for name in _LIBRARIES_AND_MAKERS if name != LENGTHS_MODEL]
 
 
 def missing_library(name: str) -> str | None:
-    library, _ = _LIBRARIES_AND_MAKERS[name]
+    library = "transformers" if name in LANGUAGE_MODELS else _LIBRARIES_AND_MAKERS[name][0]
     return None if find_spec(library) else library
 
 
@@ -155,3 +162,24 @@ def load(name: str, device: str) -> Workload:
     _, make = _LIBRARIES_AND_MAKERS[name]
     model, inputs = make(SIZES[device])
     return Workload(WithLoss(model).to(device), [tensor.to(device) for tensor in inputs])
+
+
+# Each has the vocabulary of its published models, and ties its head to the embedding if their small ones do.
+LANGUAGE_MODELS: dict[str, tuple[str, dict[str, object]]] = {
+    "Llama-2": ("LlamaForCausalLM", {"vocab_size": 32_000}),
+    "GPT-2": ("GPT2LMHeadModel", {"vocab_size": 50_257}),
+    "Qwen2.5": ("Qwen2ForCausalLM", {"vocab_size": 151_936, "tie_word_embeddings": True, "num_key_value_heads": 2}),
+}
+
+
+def load_language_model(name: str, device: str) -> Workload:
+    import transformers
+
+    torch.manual_seed(0)
+    (width, layers), (kind, settings) = SIZES[device].language_model, LANGUAGE_MODELS[name]
+    shape = {"hidden_size": width, "num_hidden_layers": layers, "num_attention_heads": width // 64}
+    model_class = getattr(transformers, kind)
+    config = model_class.config_class(**shape, **settings, intermediate_size=4 * width, use_cache=False)
+    config.max_position_embeddings = SIZES[device].language_batch[1]
+    tokens = torch.randint(config.vocab_size, SIZES[device].language_batch, device=device)
+    return Workload(CausalLoss(model_class(config)).to(device), [tokens, tokens])

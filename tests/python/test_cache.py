@@ -18,7 +18,7 @@ def test_costs_and_plans_are_reused_for_the_same_settings(monkeypatch):
     first = plan_once()
     monkeypatch.setattr(measure, "measure", lambda *_: pytest.fail("measured again"))
     assert plan_once("70%").budget > first.budget
-    monkeypatch.setattr(solving, "solve", lambda *_, **__: pytest.fail("planned again"))
+    monkeypatch.setattr(solving, "attempt", lambda *_, **__: pytest.fail("planned again"))
     again = plan_once()
     assert (again.steps, again.lower_bound) == (first.steps, first.lower_bound)
 

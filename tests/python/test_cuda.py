@@ -100,7 +100,7 @@ def test_a_draw_saves_the_generator_of_its_own_gpu(monkeypatch):
     graph = torch.fx.symbolic_trace(lambda x: (torch.rand_like(x),))
     with FakeTensorMode():
         x = torch.empty(4, device=GPU)
-        trace(graph, [x]).programs.lean.forward((), [x])
+        trace(graph, [x]).variants.unsplit.programs.lean.forward((), [x])
     assert saved == [1]
 
 

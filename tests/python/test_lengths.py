@@ -14,7 +14,7 @@ def test_one_search_serves_shorter_and_longer_batches(monkeypatch):
     for rows in (600, 700):
         twins.zero_grad()
         twins.run(train, batch(rows))
-    for name in ("solve", "sweep", "min_memory"):
+    for name in ("attempt", "sweep", "min_memory"):
         monkeypatch.setattr(solving, name, lambda *_, **__: pytest.fail("searched again"))
     recomputations = {}
     with torch.compiler.set_stance("fail_on_recompile"):

@@ -66,6 +66,6 @@ def test_a_missing_private_name_is_reported_with_the_version(monkeypatch):
 
 def test_only_one_module_reaches_into_pytorch():
     private = re.compile(r"\btorch(\.\w+)*\._[A-Za-z]|from torch\S* import [^\n]*\b_[A-Za-z]")
-    modules = Path(remat.torch.__file__).parent.glob("*.py")
+    modules = Path(remat.torch.__file__).parent.rglob("*.py")
     code = {module.name: re.sub(r"torch\.ops\.\w+\.\w+", "", module.read_text()) for module in modules}
     assert [name for name, text in code.items() if private.search(text)] == ["internals.py"]

@@ -135,7 +135,7 @@ def _extracted(joint: Joint, inside: set[Node], outputs: Sequence[Node]) -> tupl
     def copy(node: Node) -> Node:
         if node not in copies:
             # Like chunks share a group, so which rows it reads is no part of it.
-            if node in inside or (_is_reshaping(node) and not node.meta.get("starts_chunk")):
+            if node in inside or (_is_reshaping(node) and not node.meta.get("bounds_chunks")):
                 args, kwargs = map_arg((node.args, node.kwargs), copy)
                 copies[node] = graph.call_function(node.target, args, kwargs)  # type: ignore[arg-type]
             else:

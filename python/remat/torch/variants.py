@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Sequence
 from contextlib import nullcontext
 
@@ -72,9 +73,18 @@ class Variants:
             return self.unsplit
         variant = self._split.get(key := tuple(own.items()))
         if variant is None:
-            assert self._splitter is not None
-            with unguarded(fake_mode_of(self._unfused)):
-                joint = self._fused(self._splitter.split(own, Sizes(symbols)))
-                variant = Variant(Piece(joint, (), self.unsplit.piece.handovers), own)
-            self._split.put(key, variant)
+            self._split.put(key, variant := self._rewritten(own, Sizes(symbols)))
         return variant
+
+    def _rewritten(self, counts: Counts, sizes: Sizes) -> Variant:
+        assert self._splitter is not None
+        with unguarded(fake_mode_of(self._unfused)):
+            try:
+                module = self._splitter.split(counts, sizes)
+            except RuntimeError as error:
+                # PyTorch refuses some operator on a chunk's shapes. The step may still fit as it is.
+                warnings.warn(
+                    f"Remat could not split this step, and plans it whole: {error}", RuntimeWarning, stacklevel=1
+                )
+                return self.unsplit
+            return Variant(Piece(self._fused(module), (), self.unsplit.piece.handovers), counts)

@@ -148,7 +148,7 @@ class Chunker:
         start, end = (self._bounds.edge(axis, edge) - self._bounds.edge(axis, 0) for edge in (index, index + 1))
         value = whole.new_empty_strided(self._shape(whole, axis, index, apart), rows.meta["val"].stride())
         part = editor.add_known(value, aten.slice.Tensor, rows, axis.dim + apart, start, end)
-        part.meta["starts_chunk"] = True
+        part.meta["bounds_chunks"] = True
         return editor.reshape(part, self._shape(whole, axis, index)) if apart else part
 
     def _joined(self, tensor: Node) -> Node:
@@ -166,4 +166,6 @@ class Chunker:
         joined = editor.add(aten.cat.default, parts, moved.dim + 1)
         joined.meta["joins_chunks"] = True
         dense = editor.contiguous(joined)
-        return editor.unpermute(editor.add_known(whole.new_empty(shape), aten.view.default, dense, shape), order)
+        merged = editor.add_known(whole.new_empty(shape), aten.view.default, dense, shape)
+        merged.meta["bounds_chunks"] = True
+        return editor.unpermute(merged, order)

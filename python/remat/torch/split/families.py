@@ -25,6 +25,9 @@ aten = torch.ops.aten
 _MOST_CHUNKS = 64
 # Each chunk reads and writes the sums whole, so that chunks of less than this share of them save little and cost much.
 _SHARE_OF_SUMS = 0.25
+_SMALLEST_CHUNK_BYTES = 16 * 2**10
+# Without a product there is no stream to go by, and the region's own inputs soon outweigh its chunks.
+_SHARE_WITHOUT_STREAM = 1 / 8
 
 
 class Family:
@@ -34,7 +37,7 @@ class Family:
         self.regions = regions
         self._widest = _widest(regions[0], sizes)
         self._sums = [tensor for tensor in regions[0].made() if regions[0].axis_of(tensor) is None]
-        self._stream_share = stream / sizes.bytes_of(self._widest)
+        self._stream_share = stream / sizes.bytes_of(self._widest) or _SHARE_WITHOUT_STREAM
         axes = [a for r in regions for cut in r.cuts.values() for a in (*cut.operands.values(), *cut.results) if a]
         # The rows that other tensors have before and after those of the one that each region grew from.
         self.head, self.tail = -min(axis.head for axis in axes), -min(axis.tail for axis in axes)
@@ -54,7 +57,7 @@ class Family:
     def most_chunks(self, sizes: Sizes) -> int:
         """A power of two. With more, other tensors would be larger than a chunk."""
         widest, sums = self.widest_bytes(sizes), max(map(sizes.bytes_of, self._sums), default=0)
-        narrowest, count = max(self._stream_share * widest, _SHARE_OF_SUMS * sums), 1
+        narrowest, count = max(self._stream_share * widest, _SHARE_OF_SUMS * sums, 2 * _SMALLEST_CHUNK_BYTES), 1
         while count < _MOST_CHUNKS and widest > count * narrowest and self.has_rows_for(2 * count, sizes):
             count *= 2
         return count
@@ -77,7 +80,7 @@ class Splitter:
         self._module, self._forward_outputs = copy_graph(module), forward_outputs
         self.families: list[Family] = []
         joint = Joint(self._module, forward_outputs)
-        if not joint.forward:
+        if not (joint.forward and joint.primals):
             return
         editor, stream = Editor(self._module, sizes), stream_bytes(joint, sizes)
         for node in list(editor.graph.nodes):

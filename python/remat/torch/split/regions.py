@@ -15,8 +15,8 @@ from .rows import PRODUCTS, RESHAPES, Axis, Cut, cut_along, kind_of
 from .sizes import Extent, Sizes, shape_of
 
 FEWEST_ROWS = 2
-# What a region hides must outweigh what it reads and leaves, which is copied or read in parts.
-_GAIN = 1.5
+# A region must hide this share of what it reads and leaves, which exists whole all the same.
+_LEAST_HIDDEN = 0.75
 # A tensor of at most this share of the stream's size is a few numbers for each row.
 _THIN = 0.25
 
@@ -95,7 +95,7 @@ class RegionFinder:
             tried.update(region.cuts)
             self._trim(region)
             self._bridge(region)
-            if self._hidden_bytes(region) > _GAIN * self._edge_bytes(region):
+            if self._hidden_bytes(region) > _LEAST_HIDDEN * self._edge_bytes(region):
                 self._taken.update(region.cuts)
                 yield region
 
@@ -103,15 +103,16 @@ class RegionFinder:
         return self._sizes.bytes_of(node) > self._stream
 
     def _starts(self, seed: Node) -> Iterator[tuple[Node, int]]:
-        """A product flattens the batch and the tokens, which only its views tell apart."""
-        value = seed.meta["val"]
-        for dim in range(value.dim()):
-            is_features = value.dim() > 1 and self._sizes.of(value.stride(dim)) == 1
-            if not is_features and self._sizes.of(value.size(dim)) >= 2 * FEWEST_ROWS:
-                yield seed, dim
-        for user in seed.users:
-            if kind_of(user) in RESHAPES and user.meta["val"].dim() > value.dim():
-                yield from self._starts(user)
+        """A product or a loss flattens the batch and the tokens, which only the views around it tell apart."""
+        read = (source for source in maker_of(seed)[0].all_input_nodes if kind_of(source) in RESHAPES)
+        views = [*(user for user in seed.users if kind_of(user) in RESHAPES), *(v.all_input_nodes[0] for v in read)]
+        rank = seed.meta["val"].dim()
+        for tensor in (seed, *(view for view in views if view.meta["val"].dim() > rank and self._is_wide(view))):
+            value = tensor.meta["val"]
+            for dim in range(value.dim()):
+                is_features = value.dim() > 1 and self._sizes.of(value.stride(dim)) == 1
+                if not is_features and self._sizes.of(value.size(dim)) >= 2 * FEWEST_ROWS:
+                    yield tensor, dim
 
     def _grow(self, seed: Node, dim: int) -> Region:
         region = Region({}, shape_of(seed.meta["val"])[dim])

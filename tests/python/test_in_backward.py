@@ -1,0 +1,154 @@
+"""The optimizer inside the backward pass."""
+
+import copy
+
+import pytest
+import torch
+from profiling import real_peak
+from torch import nn
+from training import TOLERANCE, Around, compiled, squared, stack
+
+import remat
+
+WIDTH = 128
+
+
+def tied_model(function=lambda layers, x: squared(layers(x))):
+    layers = stack(6, WIDTH)
+    layers[4][0].weight = layers[1][0].weight
+    layers[0][0].bias.requires_grad_(False)
+    return Around(function, layers)
+
+
+def batch():
+    return torch.randn(48, WIDTH)
+
+
+def grouped(kind, model, **settings):
+    weights, biases = ([p for p in model.parameters() if p.dim() == rank] for rank in (2, 1))
+    return kind([{"params": weights, "weight_decay": 0.1}, {"params": biases, "lr": 0.03}], lr=0.01, **settings)
+
+
+def stepping(model, optimizer, budget="100%", **options):
+    return compiled(model, budget, optimizer=optimizer, step_in_backward=True, **options)
+
+
+def broken(layers, x):
+    x = layers[:3](x)
+    torch._dynamo.graph_break()
+    return squared(layers[3:](x))
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "function"),
+    [
+        pytest.param(torch.optim.AdamW, {}, None, marks=pytest.mark.short),
+        (torch.optim.AdamW, {"fused": True}, None),
+        (torch.optim.SGD, {"momentum": 0.9, "foreach": True}, broken),
+        (torch.optim.Adafactor, {}, None),
+    ],
+)
+def test_steps_give_eagers_weights_within_a_budget_that_has_no_room_for_the_gradients(kind, settings, function):
+    eager = tied_model(function) if function else tied_model()
+    model, x = copy.deepcopy(eager), batch()
+    optimizers = [grouped(kind, each, **settings) for each in (eager, model)]
+    schedules = [torch.optim.lr_scheduler.StepLR(optimizer, 1, 0.5) for optimizer in optimizers]
+    least = {}
+    for inside in (False, True):
+        with pytest.raises(remat.NoPlanError) as raised:
+            compiled(model, 1, optimizer=optimizers[1], step_in_backward=inside)(x)
+        least[inside] = raised.value.least_budget
+    assert least[True] < least[False] - sum(p.nbytes for p in model.parameters()) // 4
+    forwards, ended = [eager, stepping(model, optimizers[1], least[True])], []
+    optimizers[1].register_step_post_hook(lambda *_: ended.append(1))
+
+    def step(which):
+        torch.manual_seed(len(ended))
+        forwards[which](x).backward()
+        optimizers[which].step()
+        optimizers[which].zero_grad()
+        schedules[which].step()
+
+    for _ in range(4):
+        step(0)
+        state = [t for values in optimizers[1].state.values() for t in values.values() if torch.is_tensor(t)]
+        assert real_peak(lambda: step(1), model, [x, *state]) <= TOLERANCE * least[True]
+        optimizers[1].load_state_dict(copy.deepcopy(optimizers[1].state_dict()))
+    torch.testing.assert_close(model.state_dict(), eager.state_dict())
+    torch.testing.assert_close(*(optimizer.state_dict()["state"] for optimizer in optimizers))
+    assert len(ended) == 4
+
+
+class Normalised(torch.optim.SGD):
+    def step(self):
+        nn.utils.clip_grad_norm_([p for group in self.param_groups for p in group["params"]], 1)
+        super().step()
+
+
+class Counting(torch.optim.SGD):
+    def step(self):
+        for group in self.param_groups:
+            group["lr"] /= 2
+        super().step()
+
+
+def with_gradients(model, optimizer, step):
+    model(batch()).backward()
+    step(batch())
+
+
+def with_a_hook(model, optimizer, step):
+    optimizer.register_step_pre_hook(lambda *_: None)
+    step(batch())
+
+
+@pytest.mark.parametrize(
+    ("kind", "script", "cause"),
+    [
+        (torch.optim.SGD, with_gradients, "accumulate gradients"),
+        (torch.optim.SGD, with_a_hook, "hook before the step"),
+        (torch.optim.SGD, lambda m, o, step: torch.amp.GradScaler("cpu").scale(step(batch())).backward(), "scaler"),
+        (torch.optim.SGD, lambda m, o, step: step(batch()).backward(retain_graph=True), "retain_graph"),
+        (Normalised, lambda m, o, step: step(batch()).backward(), "Normalised gives other weights"),
+        (Counting, lambda m, o, step: step(batch()).backward(), "Counting gives other weights"),
+        (torch.optim.LBFGS, lambda m, o, step: step(batch()).backward(), "LBFGS fails"),
+    ],
+)
+def test_what_it_cannot_do_is_refused_before_a_weight_changes(kind, script, cause):
+    model = Around(lambda layers, x: squared(layers(x)), stack(1, WIDTH))
+    before, optimizer = copy.deepcopy(model.state_dict()), kind(model.parameters(), lr=0.1)
+    with pytest.raises(remat.RematError, match=cause):
+        script(model, optimizer, stepping(model, optimizer))
+    torch.testing.assert_close(model.state_dict(), before, rtol=0, atol=0)
+
+
+def test_clipping_and_a_second_batch_are_refused_once_they_show():
+    model = Around(lambda layers, x: squared(layers(x)), stack(1, WIDTH))
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    step = stepping(model, optimizer)
+    step(batch()).backward()
+    nn.utils.clip_grad_norm_(model.parameters(), float("inf"))
+    with pytest.raises(remat.UnplannableError, match="global norm"):
+        nn.utils.clip_grad_norm_(model.parameters(), 1)
+    with pytest.raises(remat.UnplannableError, match=r"accumulate.*step\(\)"):
+        step(batch())
+    optimizer.step()
+    # The model itself trains as it always did.
+    model(batch()).backward()
+    assert nn.utils.clip_grad_norm_(model.parameters(), 1) > 0
+
+
+def test_a_parameter_that_an_earlier_graph_reads_detached_is_refused():
+    def function(layers, x):
+        x = layers[0](x) @ layers[2][0].weight.detach()
+        torch._dynamo.graph_break()
+        return squared(layers[2](x))
+
+    model = tied_model(function)
+    with pytest.raises(remat.UnplannableError, match=r"layers\.2\.0\.weight before"):
+        stepping(model, torch.optim.SGD(model.parameters()))(batch())
+
+
+def test_it_needs_the_optimizer():
+    with pytest.raises(remat.InputError, match="needs the optimizer"):
+        compiled(stack(1), step_in_backward=True)

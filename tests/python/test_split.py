@@ -168,6 +168,19 @@ def test_a_looser_budget_takes_fewer_pieces():
     assert [plan.splits["layers.head"] for plan in plans] == [2, 4, 8]
 
 
+class Cube(torch.autograd.Function):
+    """Part of its backward pass needs no gradient, and AOTAutograd takes that for the forward pass."""
+
+    @staticmethod
+    def forward(context, values):
+        context.save_for_backward(values)
+        return values**3
+
+    @staticmethod
+    def backward(context, gradient):
+        return 3 * context.saved_tensors[0] ** 2 * gradient
+
+
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
@@ -175,7 +188,7 @@ class Block(nn.Module):
         self.mlp = nn.Sequential(nn.Linear(WIDTH, 24 * WIDTH), nn.GLU(), nn.Dropout(0.2), nn.Linear(12 * WIDTH, WIDTH))
 
     def forward(self, x):
-        return x + self.mlp(self.norm(x.cumsum(1)))
+        return x + self.mlp[-1](Cube.apply(self.mlp[:-1](self.norm(x.cumsum(1)))))
 
 
 def test_mlps_are_split_with_eagers_random_numbers():

@@ -56,6 +56,7 @@ class Chunker:
         """
         loop: dict[Node, None] = {}
         following: dict[Node, None] = {}
+        unvisited = set(members)
         node, end = members[0], max(tensors_of(members[-1])).next
         while node is not end:
             sources = node.all_input_nodes
@@ -66,6 +67,8 @@ class Chunker:
                 self._unroll(list(loop), list(following), node)
                 loop, following, waits = {}, {}, False
             if is_member:
+                # A second visit would add its sums up twice.
+                unvisited.remove(node)
                 loop[node] = None
             elif waits:
                 following[node] = None

@@ -83,10 +83,7 @@ class Splitter:
         if not (joint.forward and joint.primals):
             return
         editor, stream = Editor(self._module, sizes), stream_bytes(joint, sizes)
-        for node in list(editor.graph.nodes):
-            if node.op == "call_function" and joint.is_formula(node):
-                node.target, node.args = stated, ()
-                editor.start.append(node)
+        _put_in_order(joint, editor.start)
         lower(editor, lambda node: sizes.bytes_of(node) > stream)
         joint = Joint(self._module, forward_outputs)
         _add_gradients_in_place(joint)
@@ -119,6 +116,17 @@ class Splitter:
                         chunker.rewrite(members)
         module.graph.eliminate_dead_code()
         return module
+
+
+def _put_in_order(joint: Joint, start: Node) -> None:
+    """Formulas, then the forward pass, then the backward pass. A custom function's derivative may mix the last two."""
+    output = joint.module.graph.output_node()
+    for node in list(joint.module.graph.nodes):
+        if node.op == "call_function" and joint.is_formula(node):
+            node.target, node.args = stated, ()
+            start.append(node)
+        elif node in joint.late and node.op not in ("placeholder", "output"):
+            output.prepend(node)
 
 
 def _rows(editor: Editor, module: GraphModule, family: Family, count: int, sizes: Sizes) -> list[Any]:

@@ -182,4 +182,7 @@ def load_language_model(name: str, device: str) -> Workload:
     config = model_class.config_class(**shape, **settings, intermediate_size=4 * width, use_cache=False)
     config.max_position_embeddings = SIZES[device].language_batch[1]
     tokens = torch.randint(config.vocab_size, SIZES[device].language_batch, device=device)
-    return Workload(CausalLoss(model_class(config)).to(device), [tokens, tokens])
+    model = model_class(config)
+    # GPT-2 has none, and the notice of that would break the graph for torch.compile.
+    model.loss_type = "ForCausalLM"
+    return Workload(CausalLoss(model).to(device), [tokens, tokens])

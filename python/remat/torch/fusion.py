@@ -17,7 +17,12 @@ from torch.fx.node import map_arg
 from . import internals
 from .grouping import find_groups, repeat_as_inductor_would
 from .joint import Joint, is_view
+from .kernel import argument
+from .split.editor import Editor
+from .split.sizes import Sizes, shape_of
 from .tensors import Layout
+
+aten = torch.ops.aten
 
 
 class Fused:
@@ -59,9 +64,31 @@ def prepare(module: GraphModule, forward_outputs: int | None) -> None:
         # The user's checkpoints would bind the min-cut.
         node.meta.pop("recompute", None)
     internals.remove_needless_copies(module)
+    for node in module.graph.find_nodes(op="call_function", target=aten.scatter.value):
+        _compare_in_place_of_scatter(module, node)
     module.graph.eliminate_dead_code()
     if forward_outputs is not None:
         repeat_as_inductor_would(module, forward_outputs)
+
+
+def _compare_in_place_of_scatter(module: GraphModule, node: Node) -> None:
+    """A loss's gradient marks one class in each row. Inductor cannot fuse a scatter, and would store all those rows."""
+    blank, dim, index, mark = (argument(node, name) for name in ("self", "dim", "index", "value"))
+    made = node.meta["val"]
+    dim %= max(made.dim(), 1)
+    one_each = [1 if place == dim else size for place, size in enumerate(shape_of(made))]
+    if blank.target is not aten.full.default or not made.dim() or shape_of(index.meta["val"]) != one_each:
+        return
+    editor = Editor(module, Sizes({}))
+    with editor.before(node, node):
+        counting = {"start": 0, "step": 1, "dtype": torch.int64, "device": made.device, "requires_grad": False}
+        classes = editor.add(torch.ops.prims.iota.default, made.shape[dim], **counting)
+        across = editor.reshape(classes, [-1 if place == dim else 1 for place in range(made.dim())])
+        values = (
+            editor.add(aten.scalar_tensor.default, value, dtype=made.dtype, device=made.device)
+            for value in (mark, argument(blank, "fill_value"))
+        )
+        node.replace_all_uses_with(editor.add(aten.where.self, editor.add(aten.eq.Tensor, index, across), *values))
 
 
 def fuse(module: GraphModule, forward_outputs: int | None, compiled: dict[str, Fused]) -> None:

@@ -182,3 +182,26 @@ def test_on_the_last_gpu(name, inductor, monkeypatch):
     assert plan.recomputations > 0
     actual = losses[-1], gradients(model), torch.cuda.get_rng_state(device)
     torch.testing.assert_close(actual, expected, rtol=1e-2, atol=1e-4)
+
+
+@pytest.mark.cuda
+@needs_gpu
+@pytest.mark.parametrize("inductor", [False, True])
+def test_a_split_head_and_the_optimizer_in_the_backward_pass(inductor):
+    eager = WithLoss(Gpt(2, 256, 32_000, 512)).cuda()
+    model, inputs = copy.deepcopy(eager), [tensor.cuda() for tensor in text()]
+    optimizers = [torch.optim.SGD(each.parameters(), 0.1, momentum=0.9) for each in (eager, model)]
+    step = compiled(model, "1GiB", inductor=inductor, optimizer=optimizers[1], step_in_backward=True)
+
+    def update(forward, optimizer):
+        torch.manual_seed(1)
+        forward(*inputs).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+
+    for _ in range(2):
+        update(eager, optimizers[0])
+        state = [values["momentum_buffer"] for values in optimizers[1].state.values()]
+        peak = real_peak(lambda: update(step, optimizers[1]), model, [*inputs, *state])
+    assert peak <= TOLERANCE * 2**30 and remat.torch.plan_of(step).splits
+    torch.testing.assert_close(model.state_dict(), eager.state_dict(), rtol=1e-2, atol=1e-4)

@@ -91,6 +91,9 @@ def compare(wrap):
     with pytest.raises(remat.NoPlanError) as raised:
         wrap(copy.deepcopy(model), lambda model: compiled(model, 1))[0](batches[0])
     budget = raised.value.least_budget
+    inside = {"optimizer": torch.optim.SGD(model.parameters()), "step_in_backward": True}
+    with pytest.raises(remat.UnplannableError, match="other ranks"):
+        wrap(copy.deepcopy(model), lambda model: compiled(model, budget, **inside))[0](batches[0])
     weights, peak, step = trained(model, wrap, lambda model: compiled(model, budget), batches)
     closeness = {"rtol": 1e-2, "atol": 1e-4} if wrap is fsdp_mixed_and_gathered else {}
     torch.testing.assert_close(weights, expected, **closeness)

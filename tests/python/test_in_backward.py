@@ -110,7 +110,7 @@ def with_a_hook(model, optimizer, step):
         (torch.optim.SGD, lambda m, o, step: torch.amp.GradScaler("cpu").scale(step(batch())).backward(), "scaler"),
         (torch.optim.SGD, lambda m, o, step: step(batch()).backward(retain_graph=True), "retain_graph"),
         (Normalised, lambda m, o, step: step(batch()).backward(), "Normalised gives other weights"),
-        (Counting, lambda m, o, step: step(batch()).backward(), "Counting gives other weights"),
+        (Counting, lambda m, o, step: step(batch()).backward(), "Counting fails .*a number that all"),
         (torch.optim.LBFGS, lambda m, o, step: step(batch()).backward(), "LBFGS fails"),
     ],
 )
@@ -152,3 +152,26 @@ def test_a_parameter_that_an_earlier_graph_reads_detached_is_refused():
 def test_it_needs_the_optimizer():
     with pytest.raises(remat.InputError, match="needs the optimizer"):
         compiled(stack(1), step_in_backward=True)
+
+
+def test_a_recomputation_after_an_update_reads_a_copy_of_the_old_weight(monkeypatch):
+    def again_after_the_update(solver, budget):
+        """The second layer runs again after its own update, for the first layer's gradient."""
+        ops = solver.step.graph.operators
+        product = next(op for op in ops if op.scope == "layers.1" and op.name.startswith("mm"))
+        reader = max(op.id for op in ops if product.id in op.inputs and product.id not in op.ignores)
+        update = next(op.id for op in ops if op.inplace in product.inputs)
+        return [[*range(update + 1), product.id, reader, *range(update + 1, len(ops))], 0]
+
+    monkeypatch.setattr("remat.torch.solving.Solver._solve", again_after_the_update)
+    layers = nn.ModuleList(nn.Linear(WIDTH, WIDTH, bias=False) for _ in range(2))
+    eager, x = Around(lambda layers, x: (layers[0](x).sin() * layers[1](x)).sum(), layers), batch()
+    model = copy.deepcopy(eager)
+    optimizers = [torch.optim.SGD(each.parameters(), 0.1) for each in (eager, model)]
+    step = stepping(model, optimizers[1], "1GiB")
+    eager(x).backward()
+    optimizers[0].step()
+    peak = real_peak(lambda: step(x).backward(), model, [x])
+    plan = remat.torch.plan_of(step)
+    assert plan.recomputations == 2 and peak == pytest.approx(plan.peak, rel=0.02)
+    torch.testing.assert_close(model.state_dict(), eager.state_dict())

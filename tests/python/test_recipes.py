@@ -101,3 +101,36 @@ def test_lightning(tmp_path):
     assert "eval_loss" in saved[1]
     torch.testing.assert_close(saved, expected)
     assert peak <= TOLERANCE * BUDGET < eager_peak
+
+
+def test_trainer_with_the_optimizer_in_the_backward_pass(tmp_path):
+    def trained(model, compiles, **settings):
+        arguments = transformers.TrainingArguments(tmp_path, use_cpu=True, max_steps=2, save_strategy="no", **settings)
+        trainer = transformers.Trainer(model, arguments, train_dataset=examples(16))
+        if compiles:
+            options = {"budget": "1GiB", "optimizer": lambda: trainer.optimizer, "step_in_backward": True}
+            model.compile(backend="remat", options=options)
+        trainer.train()
+        return model.state_dict()
+
+    for settings, cause in (
+        ({}, "max_grad_norm=1.0"),
+        ({"gradient_accumulation_steps": 2, "max_grad_norm": 0}, "steps=2"),
+    ):
+        with pytest.raises(remat.UnplannableError, match=cause):
+            trained(model := llama(), True, **settings)
+        torch.testing.assert_close(model.state_dict(), llama().state_dict(), rtol=0, atol=0)
+    torch.testing.assert_close(
+        *(trained(llama(), compiles, max_grad_norm=0, learning_rate=0.01) for compiles in (True, False))
+    )
+
+
+def test_lightning_that_clips_is_refused_an_optimizer_in_the_backward_pass(tmp_path):
+    trainer = lightning.Trainer(
+        default_root_dir=tmp_path, accelerator="cpu", gradient_clip_val=1, max_steps=1, logger=False
+    )
+    options = {"budget": "1GiB", "optimizer": lambda: trainer.optimizers, "step_in_backward": True}
+    with pytest.raises(remat.UnplannableError, match="gradient_clip_val=1"):
+        trainer.fit(
+            torch.compile(Tuned(), backend="remat", options=options), torch.utils.data.DataLoader(examples(8), 8)
+        )

@@ -47,12 +47,10 @@ class Budget:
         graph = step.graph
         if not step.training:
             return make_problem(graph, "unlimited", {}).budget
-        budget = make_problem(graph, self._given, {}).budget
-        if spared := step.spared_bytes():
-            # A percentage is of what eager PyTorch would take, and so the same with Inductor as without.
-            whole = make_problem(graph, "100%", {}).budget
-            budget += spared * (budget - graph.resident) // (whole - graph.resident)
-        return budget
+        budget, whole = (make_problem(graph, share, {}).budget for share in (self._given, "100%"))
+        # A percentage is of what eager PyTorch would allocate, and so the same with Inductor as without.
+        allocated = whole - step.resident + step.spared_bytes()
+        return step.resident + allocated * (budget - graph.resident) // max(1, whole - graph.resident)
 
     def settle(self, budget: int) -> None:
         """A training step has been planned within this."""

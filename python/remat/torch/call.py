@@ -66,8 +66,9 @@ class Call:
 
     def run(self, function: Callable[[], Any]) -> Any:
         optimizer = self._history.optimizer
-        updating = optimizer.optimizers if optimizer and optimizer.in_backward and torch.is_grad_enabled() else []
-        in_backward.check(updating, self._residents.is_shared_with_ranks)
+        updating = optimizer if optimizer and optimizer.in_backward and torch.is_grad_enabled() else None
+        if updating:
+            in_backward.check(updating, self._residents.is_shared_with_ranks)
         try:
             with Watcher(self._run_operator):
                 result = function()
@@ -76,7 +77,8 @@ class Call:
                 self._conclude(tensors_within(result))
         except Refusal as refusal:
             raise refusal.error() from None
-        in_backward.arm(updating)
+        if updating:
+            in_backward.arm(updating.optimizers)
         return result
 
     def _follow(self, mark: Mark, symbols: Symbols | None = None) -> Stop | None:
@@ -209,7 +211,7 @@ class Call:
     def _may_need_splitting(self, visit: Visit) -> bool:
         """A piece that has no plan is split, unless the budget has room for all that it makes, twice."""
         budget = self._history.planner.budget.known()
-        held = self._residents.bytes + self._residents.by_kind()["weights"]
+        held = self._residents.bytes + self._residents.weight_bytes
         held += sum(block.layout.storage_bytes for block in self._tape.live)
         piece = visit.variants.unsplit.piece
         made = piece.made_bytes(piece.joint.shapes.numbers(visit.symbols))

@@ -1,6 +1,6 @@
 """Updating each parameter as its gradient arrives, from a compiled call until the script's own `step()`.
 
-A plan hands a gradient over only after the last read of its parameter, even for a recomputation.
+A plan that recomputes from a parameter after it has handed the gradient over reads a copy of the old value.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from torch.optim import Optimizer
 
 from ..errors import UnplannableError
 from .internals import acts_before_its_step, before_clipping_and_scaling, graph_is_retained
+from .optimizer import OptimizerMemory
 from .stepping import members, step_alone
 
 _ACCUMULATION = "accumulate gradients"
@@ -65,15 +66,16 @@ class _Armed:
 _armed: weakref.WeakKeyDictionary[Optimizer, _Armed] = weakref.WeakKeyDictionary()
 
 
-def check(optimizers: Sequence[Optimizer], has_ranks: bool) -> None:
+def check(given: OptimizerMemory, has_ranks: bool) -> None:
     """Before a training step. Raises UnplannableError."""
-    if not optimizers:
-        return
     if has_ranks:
         _refuse("wait for other ranks' gradients", "The model uses DDP or FSDP.")
     for what, cause in _trainers_objections():
         _refuse(what, cause)
-    for optimizer in optimizers:
+    for wrapper in given.as_given:
+        if (steps := getattr(getattr(wrapper, "gradient_state", None), "num_steps", 1)) > 1:
+            _refuse(_ACCUMULATION, f"The accelerator has gradient_accumulation_steps={steps}; set it to 1.")
+    for optimizer in given.optimizers:
         if acts_before_its_step(optimizer):
             _refuse("run a hook before the step", "The optimizer has one from register_step_pre_hook.")
         if optimizer in _armed and _armed[optimizer].updated:

@@ -20,10 +20,13 @@ from .tensors import Layout, tensors_in
 Optimizers = Optimizer | Sequence[Optimizer] | Callable[[], Any]
 
 
+def _listed(given: object) -> Sequence[Any]:
+    return given if isinstance(given, list | tuple) else [] if given is None else [given]
+
+
 def listed_optimizers(given: object) -> list[Optimizer]:
-    listed = given if isinstance(given, list | tuple) else [] if given is None else [given]
     # Accelerate and Lightning wrap the optimizer that does the work.
-    found: list[Any] = [getattr(optimizer, "optimizer", optimizer) for optimizer in listed]
+    found: list[Any] = [getattr(optimizer, "optimizer", optimizer) for optimizer in _listed(given)]
     if not all(isinstance(optimizer, Optimizer) for optimizer in found):
         raise InputError(f"optimizer must be a torch.optim.Optimizer or a list of them, not {given!r}")
     return found
@@ -43,8 +46,12 @@ class OptimizerMemory:
         self._known: tuple[object, Needs] | None = None
 
     @property
+    def as_given(self) -> Sequence[Any]:
+        return _listed(self._given() if callable(self._given) else self._given)
+
+    @property
     def optimizers(self) -> list[Optimizer]:
-        return listed_optimizers(self._given() if callable(self._given) else self._given)
+        return listed_optimizers(self.as_given)
 
     @property
     def parameters(self) -> list[Tensor]:

@@ -77,7 +77,8 @@ class Piece:
         self.anchor_primals = joint.primals_shown(wanted)
         self.anchors = tuple(r for r in joint.storage(wanted) if r.node not in repeated and r.node not in joint.late)
 
-        self.gradient_users = self._gradient_users()
+        # What must be over before each gradient leaves, as a hook may then change it, or else also its parameter.
+        self.gradient_readers, self.gradient_users = self._gradient_users()
         self.backward_tasks = self._backward_tasks(handovers)
         self.gated = self._can_be_gated()
         self.handovers = [task for task in self.backward_tasks if isinstance(task, int)]
@@ -179,19 +180,15 @@ class Piece:
                 waiting += (result.node for result in self.facts[node].reads)
         return found
 
-    def _gradient_users(self) -> dict[int, set[Node]]:
-        """What must be over before each gradient leaves, as a hook may then change it or its parameter."""
+    def _gradient_users(self) -> tuple[dict[int, set[Node]], dict[int, set[Node]]]:
         joint = self.joint
         readers: dict[object, set[Node]] = {}
         for node, facts in self.facts.items():
             for read in (*facts.reads, *facts.primals, *facts.results):
                 readers.setdefault(read, set()).add(node)
-        return {
-            position: set[Node]().union(
-                *(readers.get(k, ()) for k in (primal, *joint.storage([joint.gradients[position]])))
-            )
-            for position, primal in joint.differentiated.items()
-        }
+        shown = {position: joint.storage([joint.gradients[position]]) for position in joint.differentiated}
+        own = {position: set[Node]().union(*(readers.get(r, ()) for r in shown[position])) for position in shown}
+        return own, {p: own[p].union(readers.get(primal, ())) for p, primal in joint.differentiated.items()}
 
     def _backward_tasks(self, handovers: Sequence[int]) -> tuple[Task, ...]:
         """Eager's order, in which each gradient leaves as soon as it can."""

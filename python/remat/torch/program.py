@@ -131,14 +131,26 @@ class _Writer:
         names = [_name(Result(node)) for node in inputs]
         self.add(f"[{', '.join(names)}] = inputs; inputs.clear()", makes=names)
 
-    def perform(self, tasks: Iterable[Task]) -> None:
-        for task in tasks:
+    def perform(self, tasks: Sequence[Task]) -> None:
+        facts = self._piece.facts
+        last_read = {
+            p: place for place, task in enumerate(tasks) if isinstance(task, Node) for p in facts[task].primals
+        }
+        for place, task in enumerate(tasks):
             if isinstance(task, Node):
                 self._run(task)
             else:
-                uses: list[str] = []
-                self.add(f"gradients[{task}] = {self.text(self._piece.joint.gradients[task], uses)}", uses=uses)
-                self.add("yield")
+                self._hand_over(task, read_later=last_read.get(self._piece.joint.differentiated[task], -1) > place)
+
+    def _hand_over(self, position: int, read_later: bool) -> None:
+        """The optimizer may overwrite the parameter during the pause."""
+        joint, uses = self._piece.joint, list[str]()
+        if read_later:
+            name = _name(Result(primal := joint.differentiated[position]))
+            self.add(f"{name} = {self.constant(copy_of)}({name})", [name], [name])
+            self._runs[primal] += 1
+        self.add(f"gradients[{position}] = {self.text(joint.gradients[position], uses)}", uses=uses)
+        self.add("yield")
 
     def update(self, updates: Iterable[Node]) -> None:
         for node in updates:
@@ -200,7 +212,8 @@ class _Writer:
         if node.op == "get_attr":
             return self.constant(joint.value(node))
         # A view is shared for as long as its base is the same copy, which it thus never outlives.
-        key = (node, *(self._runs[result.node] for result in joint.storage([node])))
+        bases = (*(result.node for result in joint.storage([node])), *joint.primals_shown([node]))
+        key = (node, *map(self._runs.__getitem__, bases))
         if key not in self._views:
             sources: list[str] = []
             call = f"{self.constant(node.target)}({self._arguments(node, sources)})"

@@ -29,15 +29,15 @@ class Refusal(Exception):
 
     def loss_room(self) -> int:
         """What is left for a loss on the outputs, or 0 if that is too little to matter."""
-        graph = self.form.solver.step.graph
-        room = sum(op.run_mem + sum(op.results) for op in graph.operators if op.name == TURN_NAME)
-        return room if room > (self.form.solver.leanest.plan.peak - graph.resident) // 10 else 0
+        step = self.form.solver.step
+        room = sum(op.run_mem + sum(op.results) for op in step.graph.operators if op.name == TURN_NAME)
+        return room if room > (self.form.solver.leanest.plan.peak - step.resident) // 10 else 0
 
     def error(self) -> NoPlanError:
         solver, accumulating = self.form.solver, replace(self.form, accumulating=True).solver
-        graph, failed = solver.step.graph, solver.failure(self.budget)
+        failed = solver.failure(self.budget)
         least = alone = solver.leanest.plan.peak
-        if accumulating.step.graph.resident != graph.resident:
+        if accumulating.step.resident != solver.step.resident:
             least = max(alone, accumulating.leanest.plan.peak)
         verdict = "No plan fits" if failed.status == "infeasible" else "No plan was found"
         sentences = [f"{verdict} within the budget of {exact_bytes(self.budget)}."]
@@ -46,7 +46,7 @@ class Refusal(Exception):
             sentences.append(f"If gradients are cleared before each forward pass, {exact_bytes(alone)} is enough.")
         if module := self.bottleneck():
             sentences.append(f"It is set by {_PLACES.get(module, module)}.")
-        resident = exact_bytes(graph.resident)
+        resident = exact_bytes(solver.step.resident)
         sentences.append(f"Weights, inputs, earlier gradients, optimizer and reserve take {resident}.")
         if outer := self.loss_room():
             sentences.append(

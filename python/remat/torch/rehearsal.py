@@ -19,7 +19,7 @@ from .internals import FakeTensor, FakeTensorMode, Watcher, expected_gradient, i
 from .joint import Result, is_view
 from .residents import Residents
 from .tape import Block, Operation, Return, Run, Slot, Tape, Target, target_of
-from .tensors import Layout, tensors_in
+from .tensors import Layout, fills_its_storage, tensors_in
 
 TURN_NAME = "outer_loss"
 END_NAME = "return"
@@ -201,6 +201,10 @@ class _Rehearsal:
             operation = event.handovers[position] = Operation("accumulate_grad")
             gradient = _Gradient(block, layout, shared=not results or users[results[0]] > 1)
             self._send(gradient, run.targets[position], operation)
+            leaf = run.targets[position]
+            # The gradient of a parameter that shares its storage waits for the last read instead.
+            if piece.gated and operation in self._tape.updates and isinstance(leaf, Tensor) and fills_its_storage(leaf):
+                self._tape.overwritten[operation] = storage_key(leaf)
         self._tape.events.append(event)
 
     @cached_property

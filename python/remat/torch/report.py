@@ -24,7 +24,7 @@ class Span(NamedTuple):
 
 
 class Usage(NamedTuple):
-    """What the bytes of a step's graph are for. All the rest is activations, or other resident memory."""
+    """What the bytes of a step's graph are for. All the rest is activations."""
 
     resident: Mapping[str, int]
     gradients: Sequence[Span]
@@ -75,10 +75,10 @@ class StepPlan(Plan):
         for maker, end, size in spans:
             changes[first[maker]] += size
             changes[len(runs) if end is None else first[end] + 1] -= size
-        other, table = self.graph.resident - sum(resident.values()), []
+        table = []
         for (op, total), gradients in zip(runs, itertools.accumulate(changes), strict=False):
             made = {"gradients": gradients, "optimizer": updates.get(op, 0)}
-            made |= {"activations": total - self.graph.resident - sum(made.values()), "other": other}
+            made["activations"] = total - sum(resident.values()) - sum(made.values())
             table.append({kind: resident.get(kind, 0) + made.get(kind, 0) for kind in _KINDS})
         return table
 

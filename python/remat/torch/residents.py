@@ -46,12 +46,13 @@ class Residents:
         """What exists now, as opposed to the room that is left for what will."""
         return sum(self._sizes.values()) + (self._optimizer.present_bytes(self.device) if self._optimizer else 0)
 
-    def by_kind(self) -> dict[str, int]:
-        return {
-            "weights": self._kinds["weights"],
-            "gradients": self._kinds["gradients"],
-            "optimizer": self._needs.state,
-        }
+    @property
+    def weight_bytes(self) -> int:
+        return self._kinds["weights"]
+
+    def by_kind(self, total: int) -> dict[str, int]:
+        known = {"weights": self.weight_bytes, "gradients": self._kinds["gradients"], "optimizer": self._needs.state}
+        return known | {"other": total - sum(known.values())}
 
     @property
     def is_shared_with_ranks(self) -> bool:

@@ -58,7 +58,8 @@ class Solver:
                 else:
                     place = plan.bottleneck
                     scope = place and next((op.scope for op in graph.operators if op.scope == place), "")
-                    probe = Probe(proved=plan.status == "infeasible" and place is not None, scope=scope)
+                    proved = plan.status == "infeasible" and (place is not None or self.step.final_bytes > budget)
+                    probe = Probe(proved=proved, scope=scope)
                 cache.store("probes", key, probe)
         return Probe(*agreed(key, probe))
 

@@ -50,6 +50,12 @@ class Step:
         self._ordered: int | None = None
         self._returning = {event.run for event in tape.events if isinstance(event, Return)}
         self._parts: dict[Run, _Part] = {}
+        # A parameter that is overwritten is a value, so that reading it afterwards costs a copy of it.
+        self._overwritten = tape.overwritten
+        self._parameters = {key: (0, index) for index, key in enumerate(dict.fromkeys(tape.overwritten.values()))}
+        if self._parameters:
+            sizes = list(map(residents.bytes_of, self._parameters))
+            self._ordered = self._add((), (), None, name="parameters", results=sizes, once=True)
         several = len(tape.runs) > 1
         for event in tape.events:
             match event:
@@ -60,16 +66,20 @@ class Step:
                 case Return():
                     self._add_backward(event)
         last = len(self._operators) - 1
+        self.resident = residents.bytes + tape.assumed_bytes + self._pieces_bytes()
+        updated = ((self._operations[operation], 0) for operation in tape.overwritten)
         self.graph = Graph(
             self._operators,
-            outputs=dict.fromkeys([*(self._blocks[block] for block in tape.held), (last, 0)]),
-            resident=residents.bytes + tape.assumed_bytes + self._pieces_bytes(),
+            outputs=dict.fromkeys([*(self._blocks[block] for block in tape.held), *updated, (last, 0)]),
+            resident=self.resident - sum(map(residents.bytes_of, self._parameters)),
             time_unit="ns",
             weights=[residents.bytes_of(key) for key in self._weights],
         )
+        held = {self._blocks[block] for block in tape.held}
+        self.final_bytes = self.resident + sum(self._operators[op].results[index] for op, index in held)
         made = ((self._blocks[block], end) for block, end in tape.gradients.items())
         self.usage = Usage(
-            residents.by_kind(),
+            residents.by_kind(self.resident),
             [Span(op, end and self._operations[end], self._operators[op].results[k]) for (op, k), end in made],
             {self._operations[operation]: self._device.counted(size) for operation, size in tape.updates.items()},
         )
@@ -102,20 +112,26 @@ class Step:
         scope: str = "",
     ) -> int:
         layouts = [block.layout for block in operation.makes]
-        known = (self._blocks[block] for block in operation.reads if block not in operation.makes)
+        known = [self._blocks[block] for block in operation.reads if block not in operation.makes]
+        results = [self._device.counted(layout.storage_bytes, layout.device) for layout in layouts]
+        old = None
+        if (key := self._overwritten.get(operation)) is not None:
+            known.append(old := self._parameters[key])
+            results.insert(0, self._residents.bytes_of(key))
         self._operations[operation] = self._ordered = added = self._add(
             [*known, *reads],
             [self._ordered, *after],
             task,
             name=operation.name,
-            results=[self._device.counted(layout.storage_bytes, layout.device) for layout in layouts] or [0],
+            results=results or [0],
+            inplace=old,
             time_cost=operation.nanoseconds,
             run_mem=self._device.counted(operation.scratch),
             once=True,
             scope=scope,
-            shapes=list(map(str, layouts)),
+            shapes=[] if old else list(map(str, layouts)),
         )
-        self._blocks |= {block: (added, index) for index, block in enumerate(operation.makes)}
+        self._blocks |= {block: (added, index) for index, block in enumerate(operation.makes, start=bool(old))}
         return added
 
     def _add_node(self, part: _Part, node: Node, start: int | None, *, ordered: bool, once: bool) -> int:
@@ -123,10 +139,12 @@ class Step:
         facts = run.piece.facts[node]
         cost, layouts = run.costs[facts.kernel], run.piece.kernels[facts.kernel][0].results or ()
         given = [run.inputs[primal] for primal in facts.primals if primal in run.inputs]
-        weights = [key for key in given if isinstance(key, int) and self._residents.bytes_of(key)]
+        resident = (key for key in given if isinstance(key, int) and key not in self._parameters)
+        weights = list(filter(self._residents.bytes_of, resident))
         sizes = zip(cost.results, layouts, strict=True)
+        read = (self._blocks[g] if isinstance(g, Block) else self._parameters.get(g) for g in given)
         added = self._add(
-            [*(part.references[r] for r in facts.reads), *(self._blocks[b] for b in given if isinstance(b, Block))],
+            [*(part.references[r] for r in facts.reads), *filter(None, read)],
             # A lean forward pass is over, so nothing can move into it.
             [self._ordered if ordered else start if self._lean or not facts.reads else None],
             (part, node),
@@ -194,6 +212,8 @@ class Step:
             ]
             scope = self._operators[held[0][0]].scope if held else ""
             after = sorted(added[node] for node in users if node in added)
+            if event.handovers[task] in self._overwritten:
+                users = piece.gradient_readers[task]
             part.users[self._add_operation(event.handovers[task], held, after, (part, task), scope)] = users
         last_reads = joint.storage(sources_of(joint.backward_updates))
         part.backward_end = self._add_operation(Operation("backward_end"), map(part.references.__getitem__, last_reads))
@@ -244,7 +264,7 @@ class Step:
         return [op for last in fixed for op in (*preceding[last], last)]
 
     def _with_handovers_last(self, part: _Part, ops: list[int]) -> list[int]:
-        """Delays each handover until its parameter and gradient are read no more, even to recompute."""
+        """Delays each handover until its gradient, and its parameter unless that is a value, are read no more."""
         last_run = {task[1]: place for place, op in enumerate(ops) if (task := self._tasks[op])}
         places, due = [], 0.0
         for place, op in enumerate(ops):

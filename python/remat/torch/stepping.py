@@ -67,7 +67,12 @@ def require_apart(optimizer: Optimizer) -> None:
     except Exception as error:
         raise InputError(f"{refusal} fails when it is tried in that way ({error}).") from error
     if not all(torch.allclose(*pair, rtol=1e-4, atol=0, equal_nan=True) for pair in zip(together, apart, strict=True)):
-        raise InputError(f"{refusal} gives other weights in that way, as with a norm or a count over all of them.")
+        raise InputError(f"{refusal} gives other weights in that way, as with a norm over all of them.")
+
+
+def _numbers_of(optimizer: Optimizer) -> list[float]:
+    settings = (vars(optimizer), *optimizer.param_groups)
+    return [value for named in settings for value in named.values() if type(value) in (int, float)]
 
 
 def _trial(optimizer: Optimizer, alone: bool) -> list[Tensor]:
@@ -93,6 +98,7 @@ def _trial(optimizer: Optimizer, alone: bool) -> list[Tensor]:
                 group["lr"] = 1e-3
         for _, parameter in members(twin):
             parameter.data /= 1e4
+        counts = _numbers_of(twin)
         start = [parameter.detach().clone() for _, parameter in members(twin)]
         for _ in range(_TRIAL_STEPS):
             for group_place, parameter in members(twin):
@@ -101,4 +107,6 @@ def _trial(optimizer: Optimizer, alone: bool) -> list[Tensor]:
                     step_alone(twin, group_place, parameter)
             if not alone:
                 step_without_hooks(twin)
+        if _numbers_of(twin) != counts:
+            raise ValueError("its step() changes a number that all the parameters share")
         return [parameter.detach() - before for (_, parameter), before in zip(members(twin), start, strict=True)]

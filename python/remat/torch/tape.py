@@ -105,6 +105,8 @@ class Tape:
         # The gradients of leaves, each with the operation that frees it, and what the optimizer allocates where.
         self.gradients: dict[Block, Operation | None] = {}
         self.updates: dict[Operation, int] = {}
+        # The parameters that the optimizer overwrites as a piece hands their gradients over, by their storages.
+        self.overwritten: dict[Operation, int] = {}
         self._live: dict[int, tuple[Block, object]] = {}
 
     def fork(self, runs: Sequence[Run]) -> Tape:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.fx import Node
 
 from .internals import dtype_abbrs
@@ -77,6 +77,10 @@ def tensors_in(value: object, path: Path = ()) -> Iterator[tuple[Path, Tensor]]:
     elif isinstance(value, list | tuple):
         for index, member in enumerate(value):
             yield from tensors_in(member, (*path, index))
+
+
+def fills_its_storage(tensor: Tensor) -> bool:
+    return type(tensor) in (Tensor, nn.Parameter) and tensor.nbytes == tensor.untyped_storage().nbytes()
 
 
 def copy_of(tensor: Tensor) -> Tensor:

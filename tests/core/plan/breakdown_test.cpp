@@ -26,6 +26,21 @@ TEST(Breakdown, FindsTheKindInAName) {
   EXPECT_EQ(operator_kind(""), "");
 }
 
+TEST(Breakdown, NamesTheSplitModulesWithLikeLayersTogether) {
+  GraphBuilder builder;
+  Plan plan;
+  for (const char* scope : {"net.0.mlp.piece 1 of 2.up", "net.0.mlp.piece 2 of 2", "net.11.mlp.piece 1 of 2",
+                            "net.12.mlp.piece 1 of 4", "head.piece 3 of 16", "piece 1 of 2", "tail.piece of cake"}) {
+    plan.ops.push_back(static_cast<OpIndex>(plan.ops.size()));
+    builder.add({.id = plan.ops.back(), .name = "mm", .output_mem = 1, .scope = scope});
+  }
+  const Breakdown result = breakdown({.graph = builder.build({})}, plan);
+  EXPECT_EQ(result.split, "net.*.mlp (2 modules) in 2 pieces, net.12.mlp in 4 pieces, head in 16 pieces");
+  EXPECT_EQ(result.modules[2].name, "net.0.mlp");
+  EXPECT_EQ(result.modules[2].pieces, 2);
+  EXPECT_EQ(breakdown(two_layers(), {{0, 1, 2, 3, 4}}).split, "");
+}
+
 TEST(Breakdown, SaysWhatIsSavedAndPaidByModuleAndByKind) {
   const Breakdown result = breakdown(two_layers(), {{0, 1, 2, 3, 1, 4}});
   EXPECT_EQ(result.run, 3);

@@ -17,10 +17,12 @@ from ..piece import is_repeatable
 from ..tensors import Chunk
 from .editor import Editor
 from .partial_sums import ACCUMULATING, PartialSum
-from .regions import Region, maker_of, tensors_of
-from .rows import RESHAPES, SLICES, Axis, kind_of, values_of
+from .regions import Region, maker_of, module_of, tensors_of
+from .rows import PRODUCTS, RESHAPES, SLICES, Axis, kind_of, values_of
 
 aten = torch.ops.aten
+
+NO_MODULE = "(no module)"
 
 
 class Bounds:
@@ -44,7 +46,7 @@ class Bounds:
 class Chunker:
     def __init__(self, editor: Editor, region: Region, bounds: Bounds) -> None:
         self._editor, self._region, self._bounds = editor, region, bounds
-        self._module = region.module()
+        self._module = module_of(region.cuts) or NO_MODULE
         self._chunks: dict[tuple[Node, Axis, int], Node] = {}
         self._axes = {tensor: region.axis_of(tensor) for node in region.cuts for tensor in tensors_of(node)}
         self._needed_whole = {tensor for tensor in region.made() if not region.hides(tensor)}
@@ -82,9 +84,11 @@ class Chunker:
         editor, count = self._editor, self._bounds.count
         tensors = [tensor for node in loop for tensor in tensors_of(node)]
         sums = {tensor: PartialSum(editor, tensor, count) for tensor in tensors if self._axes[tensor] is None}
+        # A mask can link all the layers' attention, each of which is then a loop of its own.
+        module = (any(kind_of(node) in PRODUCTS for node in loop) and module_of(loop)) or self._module
         for index in range(count):
             for node in loop:
-                with editor.before(place, node, chunk=Chunk(self._module, index, count)):
+                with editor.before(place, node, chunk=Chunk(module, index, count)):
                     self._add_chunk(node, index, sums)
         for node in loop:
             for original in dict.fromkeys([node, *tensors_of(node)]):

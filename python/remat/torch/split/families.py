@@ -12,7 +12,7 @@ from torch.fx import GraphModule, Node
 from ..internals import FloorDiv, new_size
 from ..joint import Joint
 from ..tensors import scope_of
-from .chunking import Bounds, Chunker
+from .chunking import NO_MODULE, Bounds, Chunker
 from .early_gradient import derivable_early, derive_early
 from .editor import Editor, copy_graph, stated
 from .lowering import lower
@@ -45,7 +45,6 @@ class Family:
         # Where lengths vary, the first and the last chunk must have all the rows that a shift leaves out.
         shifted = max(axis.head + axis.tail for axis in axes) + self.head + self.tail
         self._fewest_rows = FEWEST_ROWS + (0 if isinstance(self.length, int) else shifted)
-        self._modules = {region.module() for region in regions}
         self._scopes = {scope_of(node) for region in regions for node in region.cuts}
 
     def widest_bytes(self, sizes: Sizes) -> int:
@@ -63,7 +62,9 @@ class Family:
         return count
 
     def has_scope(self, scope: str) -> bool:
-        return scope in self._scopes or scope.partition(".piece ")[0] in self._modules
+        """Before or after it is split."""
+        module, is_split, _ = scope.removeprefix(NO_MODULE).partition(".piece ")
+        return any(own.startswith(module) for own in self._scopes) if is_split else scope in self._scopes
 
 
 def _widest(region: Region, sizes: Sizes) -> Node:

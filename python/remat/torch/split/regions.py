@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from os.path import commonprefix
 
@@ -50,11 +50,12 @@ class Region:
         """The tensors with storage of their own."""
         return [tensor for node in self.cuts if not is_view(node.target) for tensor in tensors_of(node)]
 
-    def module(self) -> str:
-        """The one that has all its products, or else all its operators."""
-        products = [node for node in self.cuts if kind_of(node) in PRODUCTS]
-        scopes = sorted(set(map(scope_of, products or self.cuts)) - {""})
-        return ".".join(commonprefix([scope.split(".") for scope in scopes])) or next(iter(scopes), "loss")
+
+def module_of(nodes: Collection[Node]) -> str:
+    """The one that has all the products among them, or else all of them. Empty if they are in none."""
+    products = [node for node in nodes if kind_of(node) in PRODUCTS]
+    scopes = sorted(set(map(scope_of, products or nodes)) - {""})
+    return ".".join(commonprefix([scope.split(".") for scope in scopes])) or next(iter(scopes), "")
 
 
 def maker_of(node: Node) -> tuple[Node, int]:

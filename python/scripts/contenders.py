@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from models import PIECES_BY_HAND
 from profiling import real_peak
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
@@ -22,7 +23,6 @@ Forward = Callable[..., Tensor]
 # Peaks within this factor count as equal, as in the tests.
 PEAK_TOLERANCE = 1.02
 _ACTIVATION_SHARES = (0.5, 0.25, 0.1)
-_PIECES_BY_HAND = 8
 _serial_numbers = itertools.count()
 
 
@@ -101,7 +101,7 @@ def compiled_with_checkpoints(model: nn.Module) -> Forward:
 
 
 def with_a_split_loss(model: Any, then: Callable[[nn.Module], Forward]) -> Forward:
-    model.pieces = _PIECES_BY_HAND
+    model.pieces = PIECES_BY_HAND
     return then(model)
 
 

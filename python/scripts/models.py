@@ -111,6 +111,9 @@ class WithLoss(nn.Module):
         return functional.cross_entropy(scores, target)
 
 
+PIECES_BY_HAND = 8
+
+
 class CausalLoss(nn.Module):
     """Returns only the loss of a `transformers` language model: its own, or with `pieces` one that is split by hand."""
 
@@ -127,4 +130,7 @@ class CausalLoss(nn.Module):
         return sum(checkpoint(self._summed_loss, *pair, use_reentrant=False) for pair in pairs) / (shifted >= 0).sum()
 
     def _summed_loss(self, hidden: Tensor, labels: Tensor) -> Tensor:
-        return functional.cross_entropy(self.model.lm_head(hidden).float(), labels, reduction="sum")
+        logits = self.model.lm_head(hidden)
+        if cap := getattr(self.model.config, "final_logit_softcapping", None):
+            logits = torch.tanh(logits / cap) * cap
+        return functional.cross_entropy(logits.float(), labels, reduction="sum")

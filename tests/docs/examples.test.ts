@@ -57,7 +57,7 @@ async function runExample(folder: string, { language, file, text }: Example): Pr
 }
 
 const pages = GUIDES.filter(
-  (page) => ![...PYTHON_GUIDES, RECIPES].includes(page) && examplesIn(page).length > 0,
+  (page) => ![...PYTHON_GUIDES, ...RECIPES].includes(page) && examplesIn(page).length > 0,
 );
 
 test.each(pages)("the examples in %s run as written", async (page) => {

@@ -9,7 +9,7 @@ export const GUIDES = readdirSync(inProject("docs"))
 /** These need PyTorch's environment, so the Python tests run them. */
 export const PYTHON_GUIDES = ["docs/python.md", "docs/pytorch.md", "docs/onnx.md"];
 /** pytest runs these, and compares the training with eager's. */
-export const RECIPES = "docs/training.md";
+export const RECIPES = ["docs/training.md", "docs/floor.md"];
 
 export interface Example {
   language: string;

@@ -9,6 +9,8 @@ from torch import nn
 from training import TOLERANCE, Around, compiled, squared, stack
 
 import remat
+from remat.torch.device import Device
+from remat.torch.optimizer import OptimizerMemory
 
 WIDTH = 128
 
@@ -79,6 +81,18 @@ def test_steps_give_eagers_weights_within_a_budget_that_has_no_room_for_the_grad
     assert len(ended) == 4
 
 
+@pytest.mark.short
+def test_every_optimizer_that_needs_neither_a_closure_nor_sparse_gradients_is_accepted():
+    kinds = {
+        kind
+        for kind in vars(torch.optim).values()
+        if isinstance(kind, type) and issubclass(kind, torch.optim.Optimizer)
+    }
+    for kind in kinds - {torch.optim.Optimizer, torch.optim.LBFGS, torch.optim.SparseAdam}:
+        weights = [nn.Parameter(torch.ones(8, 8)) for _ in range(2)]
+        assert len(OptimizerMemory(kind(weights), in_backward=True).needs(Device(weights[0].device)).updates) == 2
+
+
 class Normalised(torch.optim.SGD):
     def step(self):
         nn.utils.clip_grad_norm_([p for group in self.param_groups for p in group["params"]], 1)
@@ -132,6 +146,10 @@ def test_clipping_and_a_second_batch_are_refused_once_they_show():
         nn.utils.clip_grad_norm_(model.parameters(), 1)
     with pytest.raises(remat.UnplannableError, match=r"accumulate.*step\(\)"):
         step(batch())
+    # Another model's scaler and clipping are its own affair.
+    other = stack(1, WIDTH)
+    torch.amp.GradScaler("cpu").scale(squared(other(batch()))).backward()
+    assert nn.utils.clip_grad_norm_(other.parameters(), 1) > 0
     optimizer.step()
     # The model itself trains as it always did.
     model(batch()).backward()

@@ -15,7 +15,7 @@ import remat
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
+MANUAL = "".join((Path(__file__).parents[2] / "docs" / name).read_text() for name in ("training.md", "floor.md"))
 BUDGET = 2 * 2**20
 
 
@@ -30,9 +30,13 @@ def examples(count):
     return [{"input_ids": row, "labels": row} for row in rows]
 
 
+def recipe(heading):
+    return re.search(rf"## {heading}\n.*?```python\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
 def follow(heading, compiles, **given):
     """Runs a recipe, or the same without its line for Remat. Gives its variables and the peak of its last line."""
-    lines = re.search(rf"## {heading}\n.*?```python\n(.*?)```", MANUAL, re.DOTALL)[1].splitlines()
+    lines = recipe(heading).splitlines()
     *setup, last = (line for line in lines if compiles or "remat" not in line)
     names = {library.__name__: library for library in (torch, transformers, peft, lightning)}
     names |= given | {"budget": BUDGET}
@@ -101,6 +105,16 @@ def test_lightning(tmp_path):
     assert "eval_loss" in saved[1]
     torch.testing.assert_close(saved, expected)
     assert peak <= TOLERANCE * BUDGET < eager_peak
+
+
+def test_the_optimizer_inside_the_backward_pass():
+    def trained(text):
+        names = {"torch": torch, "model": llama(), "batches": [row["labels"][None] for row in examples(2)]}
+        exec(text, names)
+        return names["model"].state_dict()
+
+    text = recipe("The optimizer inside the backward pass")
+    torch.testing.assert_close(trained(text), trained(text.replace("True", "False")), atol=1e-4, rtol=1e-3)
 
 
 def test_trainer_with_the_optimizer_in_the_backward_pass(tmp_path):

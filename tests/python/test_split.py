@@ -136,10 +136,16 @@ def test_the_error_is_at_most_twice_eagers(dtype, share):
             assert ours <= 2 * eagers, name
 
 
-def test_the_head_is_derived_in_the_forward_pass_and_not_made_twice():
-    model, (given, labels) = Around(plain, Head()), tokens()
+def masked(model, given, labels):
+    return (entropy(model(given), labels, reduction="none") * (given.flatten() % 3)).sum() / (given % 3).sum()
+
+
+@pytest.mark.parametrize("loss", [plain, masked, distillation])
+def test_the_head_is_derived_in_the_forward_pass_and_not_made_twice(loss):
+    model, (given, labels) = Around(loss, Head()), tokens()
     plan = remat.torch.plan(model, given, labels, budget=tight(model, given))
-    assert plan.splits and plan.recomputations == 0
+    products = [run.op for run in plan.steps if plan.graph.operators[run.op].name.startswith(("mm", "addmm"))]
+    assert plan.splits and len(products) == len(set(products))
 
 
 def test_half_precision_is_derived_after_the_scaler_has_scaled():
@@ -147,6 +153,22 @@ def test_half_precision_is_derived_after_the_scaler_has_scaled():
     twins = Twins(model, tight(model, given))
     twins.run(lambda forward, *inputs: (2**14 * forward(*inputs)).backward(), given, labels, rtol=0.02, atol=1e-4)
     assert twins.model.layers.head.weight.grad.abs().max() > 1e-3
+
+
+@pytest.mark.parametrize(
+    "mixing",
+    [
+        lambda logits: logits.scatter(2, torch.zeros(1, 1, 1, dtype=torch.long), 9),
+        lambda logits: logits - logits.mean(1, keepdim=True),
+        lambda logits: logits.softmax(1) + logits.flip(1),
+        lambda logits: logits / logits.square().sum().sqrt(),
+    ],
+)
+def test_operators_that_mix_rows_see_all_of_them(mixing, monkeypatch):
+    monkeypatch.setattr("remat.torch.planning.worth_searching", lambda forms, _: [forms.deepest])
+    twins = Twins(Around(lambda m, x, y: entropy(mixing(m(x)), y), Head()), "1GiB")
+    twins.run(train, *tokens(2, 17))
+    assert twins.plan.splits
 
 
 def test_nothing_is_split_without_need_or_leave():

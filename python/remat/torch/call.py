@@ -214,7 +214,7 @@ class Call:
         held = self._residents.bytes + self._residents.weight_bytes
         held += sum(block.layout.storage_bytes for block in self._tape.live)
         piece = visit.variants.unsplit.piece
-        made = piece.made_bytes(piece.joint.shapes.numbers(visit.symbols))
+        made = piece.operators.made_bytes(piece.joint.shapes.numbers(visit.symbols))
         return self._history.options.split and (budget is None or held + 2 * made > budget)
 
     def _forms(self, visits: Sequence[Visit], rehearse: Rehearse) -> Forms:

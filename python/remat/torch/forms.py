@@ -83,7 +83,7 @@ class Forms:
             if not variant.admits(visit.symbols):
                 return Probe()
             piece = variant.piece
-            size, node = piece.largest_kernel(piece.joint.shapes.numbers(visit.symbols))
+            size, node = piece.operators.largest_kernel(piece.joint.shapes.numbers(visit.symbols))
             if node and size > room:
                 return Probe(proved=True, scope=piece.facts[node].scope)
         return None

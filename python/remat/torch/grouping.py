@@ -10,8 +10,7 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from . import internals
 from .joint import Joint, Result, results_of
-from .kernel import is_random
-from .piece import is_repeatable
+from .kernel import is_random, is_repeatable
 from .shapes import SYMBOLIC
 
 _NEVER_FUSED = {

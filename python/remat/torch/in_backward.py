@@ -19,6 +19,7 @@ from ..errors import UnplannableError
 from .internals import acts_before_its_step, before_clipping_and_scaling, graph_is_retained
 from .optimizer import OptimizerMemory
 from .stepping import members, step_alone
+from .tensors import tensors_in
 
 _ACCUMULATION = "accumulate gradients"
 _CLIPPING = "clip gradients by their global norm"
@@ -41,7 +42,7 @@ class _Armed:
     def cover(self, group: int, parameter: Tensor) -> None:
         if parameter.requires_grad and id(parameter) not in self.hooks:
             hook = functools.partial(self._update, group)
-            self.hooks[id(parameter)] = parameter.register_post_accumulate_grad_hook(hook)  # type: ignore[no-untyped-call]
+            self.hooks[id(parameter)] = parameter.register_post_accumulate_grad_hook(hook)
 
     def _update(self, group: int, parameter: Tensor) -> None:
         optimizer = self._optimizer()
@@ -114,6 +115,17 @@ def _trainers_objections() -> Iterator[tuple[str, str]]:
                     yield what, f"The trainer has {name}={value}; set it to {harmless}."
 
 
+def _leaves_of(values: object) -> Iterator[Tensor]:
+    nodes: list[Any] = [tensor.grad_fn for _, tensor in tensors_in(values) if tensor.grad_fn]
+    seen = set(nodes)
+    for node in nodes:
+        if hasattr(node, "variable"):
+            yield node.variable
+        earlier = {other for other, _ in node.next_functions if other} - seen
+        seen |= earlier
+        nodes += earlier
+
+
 @functools.cache
 def _watch_for_clipping_and_scaling() -> None:
     def clips(parameters: Any, limit: float) -> None:
@@ -122,8 +134,9 @@ def _watch_for_clipping_and_scaling() -> None:
         if updated and isinstance(parameters, list) and not math.isinf(limit) and updated & set(map(id, parameters)):
             _refuse(_CLIPPING, "This step's update has been made without it.")
 
-    def scales() -> None:
-        if any(armed.hooks for armed in _armed.values()):
+    def scales(losses: object) -> None:
+        hooked = set[int]().union(*(armed.hooks for armed in _armed.values()))
+        if hooked and not hooked.isdisjoint(map(id, _leaves_of(losses))):
             _refuse(_SCALER, "Train in bf16, which needs none.")
 
     before_clipping_and_scaling(clips, scales)

@@ -436,15 +436,16 @@ def step_without_hooks(optimizer: Any) -> None:
     (step.__wrapped__ if getattr(step, "hooked", False) else step)(optimizer)
 
 
-def before_clipping_and_scaling(clips: Callable[[Any, float], None], scales: Callable[[], None]) -> None:
-    """From now on `clips` sees the parameters and the limit of each clipping, and `scales` each use of a scaler."""
+def before_clipping_and_scaling(clips: Callable[[Any, float], None], scales: Callable[[Any], None]) -> None:
+    """From now on `clips` sees the parameters and the limit of each clipping, and `scales` each loss of a scaler."""
 
     def preceded(owner: object, name: str, check: Function) -> None:
         original = getattr(owner, name)
 
         @functools.wraps(original)
         def checked(*args: Any, **kwargs: Any) -> Any:
-            check(*args, **kwargs)
+            if not torch.compiler.is_compiling():
+                check(*args, **kwargs)
             return original(*args, **kwargs)
 
         setattr(owner, name, checked)
@@ -452,7 +453,7 @@ def before_clipping_and_scaling(clips: Callable[[Any, float], None], scales: Cal
     with _needed():
         # clip_grad_norm_ looks this up at each call, however it was imported itself.
         preceded(nn.utils.clip_grad, "_clip_grads_with_norm_", lambda given, limit, *_, **__: clips(given, limit))
-    preceded(torch.amp.GradScaler, "scale", lambda scaler, *_, **__: scaler.is_enabled() and scales())
+    preceded(torch.amp.GradScaler, "scale", lambda scaler, outputs: scales(outputs if scaler.is_enabled() else ()))
 
 
 # Tracing for a GPU that is not there.

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import torch
-from torch.fx import GraphModule
+from torch.fx import GraphModule, Node
 from torch.fx.node import map_aggregate
 
 from .internals import OpOverload, schema_of
@@ -124,3 +124,10 @@ def has_effects(call: Any) -> bool:
 @cache
 def makes_tensors(target: OpOverload[Any, Any]) -> bool:
     return any("Tensor" in str(returned.type) for returned in schema_of(target).returns)
+
+
+def is_repeatable(node: Node) -> bool:
+    """Only PyTorch's own operators declare reliably whether they draw random numbers or keep state."""
+    if not isinstance(node.target, OpOverload):
+        return bool(getattr(node.target, "repeatable", False))
+    return node.target.namespace in ("aten", "prims") and not has_effects(node)

@@ -88,7 +88,8 @@ def _dry_run(optimizer: Optimizer, device: Device, in_backward: bool) -> Needs:
     def watch(target: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         nonlocal held, peak
         if target is torch.ops.aten._local_scalar_dense.default:
-            return 1.0 if args[0].is_floating_point() else 1
+            # A count of steps is then past any warm-up, and no correction of a bias divides by zero.
+            return 100.0 if args[0].is_floating_point() else 100
         value = target(*args, **kwargs)
         old = {storage_key(tensor) for _, tensor in tensors_in([args, list(kwargs.values())])}
         for _, tensor in tensors_in(value):

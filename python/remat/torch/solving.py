@@ -9,15 +9,17 @@ from typing import Any, NamedTuple
 
 from .._core import __version__
 from ..errors import InputError
+from ..graph import Size
 from ..plan import Plan
 from ..search import attempt, check, min_memory, sweep
+from ..settings import make_problem
 from . import cache
 from .distributed import agreed
 from .options import Options
 from .step import Step
 
 _MOST_SOLVES = 3
-_RUNGS = ["unlimited", *(f"{100 * 0.75**rung:.0f}%" for rung in range(1, 10))]
+_RUNG_SHARES = [0.75**rung for rung in range(1, 10)]
 
 # Orders from the fastest to the leanest, which are kept at hand for other shapes.
 Ladder = Sequence[list[int]]
@@ -47,7 +49,8 @@ class Solver:
         self._failed: dict[int, Plan] = {}
 
     def probe(self, budget: int) -> Probe:
-        graph, settings = self.step.graph, self._settings | {"effort": "quick", "gap": 1}
+        graph = self.step.graph
+        settings: dict[str, Any] = self._settings | {"effort": "quick", "gap": 1}
         key = f"{__version__} {budget} {settings} {graph.text()}"
         match cache.load("probes", key):
             case [int(time), int(base_time), bool(proved), str() | None as scope]:
@@ -109,7 +112,9 @@ class Solver:
         return Found(check(self.step.graph, order, "unlimited"), order)
 
     def ladder_through(self, found: Found) -> Ladder:
-        plans = sweep(self.step.graph, _RUNGS, effort="quick", gap=3, progress=self._progress)
+        resident, whole = self.step.resident, make_problem(self.step.graph, "100%", {}).budget
+        budgets: list[Size] = ["unlimited", *(int(resident + share * (whole - resident)) for share in _RUNG_SHARES)]
+        plans = sweep(self.step.graph, budgets, effort="quick", gap=3, progress=self._progress)
         rungs = [found, *map(self._runnable, filter(None, plans))]
         return [rung.order for rung in sorted(rungs, key=lambda rung: (rung.plan.time, -rung.plan.peak))]
 

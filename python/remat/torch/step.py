@@ -80,7 +80,7 @@ class Step:
         made = ((self._blocks[block], end) for block, end in tape.gradients.items())
         self.usage = Usage(
             residents.by_kind(self.resident),
-            [Span(op, end and self._operations[end], self._operators[op].results[k]) for (op, k), end in made],
+            [Span(op, self._operations[end] if end else None, self._operators[op].results[k]) for (op, k), end in made],
             {self._operations[operation]: self._device.counted(size) for operation, size in tape.updates.items()},
         )
         self.training = any(op.name == TURN_NAME for op in self._operators)

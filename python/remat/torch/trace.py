@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.fx import Graph, GraphModule, Node
 
 from . import activation
+from .facts import depends_on_data
 from .internals import (
     DataDependentOutputException,
     DynamicOutputShapeException,
@@ -21,7 +22,6 @@ from .internals import (
     mkldnn_enabled,
     trace_joint,
 )
-from .piece import depends_on_data
 from .tensors import users_line
 from .variants import Variants
 

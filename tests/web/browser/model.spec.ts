@@ -22,6 +22,16 @@ test("times have units, and the timeline has modules and a resident band", async
   ]);
 });
 
+test("the summary says what is split, and the pieces stand under their module", async ({ bench }) => {
+  await expect(bench.summary).not.toContainText("Split");
+  await bench.openGraph(NETWORK.replaceAll("net.layers.0.mlp", "net.layers.0.mlp.piece 1 of 2"));
+  await expect(bench.summary).toContainText("Split by rows: net.layers.0.mlp in 2 pieces.");
+  await bench.showView("Breakdown");
+  await expect(bench.button("net.layers.0.mlp.piece 1 of 2")).toBeVisible();
+  await bench.button("Inside net.layers.0.mlp").click();
+  await expect(bench.button("net.layers.0.mlp.piece 1 of 2")).toBeHidden();
+});
+
 test("the inspector tells how each result is stored", async ({ bench }) => {
   const stories = {
     norm_1:

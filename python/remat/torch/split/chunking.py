@@ -12,8 +12,7 @@ from torch import Tensor
 from torch.fx import Node
 from torch.fx.node import map_arg
 
-from ..kernel import argument, is_random
-from ..piece import is_repeatable
+from ..kernel import argument, is_random, is_repeatable
 from ..tensors import Chunk
 from .editor import Editor
 from .partial_sums import ACCUMULATING, PartialSum
@@ -103,6 +102,7 @@ class Chunker:
 
     def _add_chunk(self, node: Node, index: int, sums: dict[Node, PartialSum]) -> None:
         editor, cut, kind = self._editor, self._region.cuts[node], kind_of(node)
+        args: Any
         args, kwargs = map_arg(
             (node.args, node.kwargs), lambda s: self._chunk(s, cut.operands[s], index) if s in cut.operands else s
         )

@@ -13,8 +13,7 @@ from torch import Tensor
 from torch.fx import Node
 
 from ..joint import Joint, is_view
-from ..kernel import argument, is_random
-from ..piece import is_repeatable
+from ..kernel import argument, is_random, is_repeatable
 from .editor import Editor
 from .regions import Region, maker_of, tensors_of
 from .rows import PRODUCTS, kind_of

@@ -63,8 +63,10 @@ class Editor:
 
     def add_known(self, value: Any, target: Any, /, *args: Any, **kwargs: Any) -> Node:
         """For a value that tracing would not get right, or would take long over."""
-        given: Any = map_aggregate((args, kwargs), lambda leaf: self.number(leaf) if isinstance(leaf, SymInt) else leaf)
-        node = self.graph.create_node("call_function", target, *given, name=target.__name__.partition(".")[0])
+        args, kwargs = map_aggregate(
+            (args, kwargs), lambda leaf: self.number(leaf) if isinstance(leaf, SymInt) else leaf
+        )
+        node = self.graph.create_node("call_function", target, args, kwargs, name=target.__name__.partition(".")[0])
         node.meta = self._meta | {"val": value}
         return node
 

@@ -33,8 +33,10 @@ def lower(editor: Editor, is_wide: Callable[[Node], bool]) -> None:
 
 def _rule_for(node: Node) -> Callable[[Editor, Node], Any] | None:
     kind, reduction = kind_of(node), argument(node, "reduction")
-    if kind in NLL_LOSSES or kind in ELEMENT_LOSSES:
-        return None if reduction == NO_REDUCTION else _nll if kind in NLL_LOSSES else _element_loss
+    if kind in NLL_LOSSES:
+        return _nll
+    if kind in ELEMENT_LOSSES:
+        return None if reduction == NO_REDUCTION else _element_loss
     if kind.removesuffix("_backward") in ELEMENT_LOSSES:
         return _element_loss_backward if reduction == MEAN else None
     return {"mean": _mean, "new_zeros": _zeros, "index": _pick, "index_put": _put}.get(kind)
@@ -58,8 +60,11 @@ def _nll(editor: Editor, node: Node) -> list[Node]:
         weights = editor.add(aten.mul.Tensor, editor.add(aten.index.Tensor, weight, [classes]), counted)
     total_weight = editor.add(aten.sum.default, weights, dtype=torch.float64)
     losses = editor.add(operator.getitem, editor.add_like(node, reduction=NO_REDUCTION), 0)
-    count = total_weight if argument(node, "reduction") == MEAN else None
-    return [_reduced(editor, editor.cast(losses, torch.float64), count, dtype), editor.cast(total_weight, dtype)]
+    if (reduction := argument(node, "reduction")) != NO_REDUCTION:
+        losses = _reduced(
+            editor, editor.cast(losses, torch.float64), total_weight if reduction == MEAN else None, dtype
+        )
+    return [losses, editor.cast(total_weight, dtype)]
 
 
 def _element_loss(editor: Editor, node: Node) -> Node:

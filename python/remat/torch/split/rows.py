@@ -11,8 +11,7 @@ from torch import Tensor
 from torch.fx import Node
 
 from ..internals import OpOverload
-from ..kernel import argument, is_random
-from ..piece import is_repeatable
+from ..kernel import argument, is_random, is_repeatable
 from .sizes import Extent, difference, quotient, shape_of
 
 PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
@@ -129,14 +128,16 @@ def _labelled(node: Node, signature: _Signature, known: Node | int, axis: Axis) 
     if not labels or (label := labels[axis.dim]) is None:
         return None
     length = shape_of(values_of(node)[known] if isinstance(known, int) else known.meta["val"])[axis.dim]
-    axes: dict[Node, Axis | None] = {}
-    for operand, labels in operands:
-        size = shape_of(operand.meta["val"])[labels.index(label)] if label in labels else 1
-        found = None if size == 1 else axis._replace(dim=labels.index(label))
-        if (found and difference(size, length) != 0) or axes.setdefault(operand, found) != found:
-            return None
-    made = [axis._replace(dim=labels.index(label)) if label in labels else None for labels in results]
-    return Cut({operand: found for operand, found in axes.items() if found}, made)
+    values = [*(operand.meta["val"] for operand, _ in operands), *values_of(node)]
+    every = [*(labels for _, labels in operands), *results]
+    axes = [axis._replace(dim=labels.index(label)) if label in labels else None for labels in every]
+    if any(found and difference(shape_of(v)[found.dim], length) != 0 for v, found in zip(values, axes, strict=True)):
+        return None
+    read = set(zip((operand for operand, _ in operands), axes, strict=False))
+    # One tensor may stand twice, as in a product with itself.
+    if len(read) > len(dict(read)):
+        return None
+    return Cut({n: found for (n, _), found in zip(operands, axes, strict=False) if found}, axes[len(operands) :])
 
 
 def _rule_for(node: Node, kind: str) -> Callable[[Node], _Signature] | None:
@@ -157,17 +158,22 @@ def _operands(node: Node) -> list[Node]:
     return [source for source in node.all_input_nodes if isinstance(source.meta.get("val"), Tensor)]
 
 
-def _rank(value: Any) -> int:
+def _shape(value: Any) -> list[Extent]:
     tensor = value.meta["val"] if isinstance(value, Node) else value
-    return 0 if tensor is None else int(tensor.dim())
+    return [] if tensor is None else shape_of(tensor)
+
+
+def _rank(value: Any) -> int:
+    return len(_shape(value))
 
 
 def _broadcast(value: Any, labels: _Labels) -> _Labels:
-    return labels[len(labels) - _rank(value) :]
+    ends = zip(labels[len(labels) - _rank(value) :], _shape(value), strict=True)
+    return [None if size == 1 else label for label, size in ends]
 
 
 def _pointwise(node: Node) -> _Signature:
-    labels = range(_rank(values_of(node)[0]))
+    labels = range(max(map(_rank, [*_operands(node), *values_of(node)])))
     return [(n, _broadcast(n, labels)) for n in _operands(node)], [_broadcast(v, labels) for v in values_of(node)]
 
 

@@ -13,6 +13,8 @@ from .split.families import Counts, Family
 _WORTHWHILE = 0.01
 # Two chunks may gain too little where four gain enough.
 _MOST_MISSES = 2
+# What a run takes besides its kernel, for its views and its Python.
+_RUN_NANOSECONDS = 15_000
 
 
 def worth_searching(forms: Forms, budget: int) -> Iterator[Counts]:
@@ -49,6 +51,11 @@ def _may_help(failed: Probe, family: Family) -> bool:
     return not failed.proved or (failed.scope is not None and family.has_scope(failed.scope))
 
 
+def _time_of(probe: Probe, first: Probe) -> int:
+    """Small kernels are measured with their data in the cache, so what they seem to save is left out."""
+    return probe.time + max(0, first.base_time - probe.base_time) + _RUN_NANOSECONDS * (probe.runs - first.runs)
+
+
 def _fastest(forms: Forms, best: Counts, first: Probe, budget: int) -> Counts:
     counts, least, misses = best, first.time, 0
     spent: set[Family] = set()
@@ -58,8 +65,7 @@ def _fastest(forms: Forms, best: Counts, first: Probe, budget: int) -> Counts:
             break
         counts = _doubled(counts, family)
         probe = forms.probe(counts, budget)
-        # Small kernels are measured with their data in the cache, so what they seem to save is left out.
-        time = probe.time + max(0, first.base_time - probe.base_time) if probe.time else least
+        time = _time_of(probe, first) if probe.time else least
         if time < (1 - _WORTHWHILE) * least:
             best, least, misses = counts, time, 0
             continue

@@ -31,10 +31,11 @@ class Found(NamedTuple):
 
 
 class Probe(NamedTuple):
-    """What a short search found. Without a plan, the times are 0."""
+    """What a short search found. Without a plan, the numbers are 0."""
 
     time: int = 0
     base_time: int = 0
+    runs: int = 0
     # Whether no plan fits, and the scope of the operator that is the reason, if one is.
     proved: bool = False
     scope: str | None = None
@@ -53,11 +54,11 @@ class Solver:
         settings: dict[str, Any] = self._settings | {"effort": "quick", "gap": 1}
         key = f"{__version__} {budget} {settings} {graph.text()}"
         match cache.load("probes", key):
-            case [int(time), int(base_time), bool(proved), str() | None as scope]:
-                probe = Probe(time, base_time, proved, scope)
+            case [int(time), int(base_time), int(runs), bool(proved), str() | None as scope]:
+                probe = Probe(time, base_time, runs, proved, scope)
             case _:
                 if plan := attempt(graph, budget, **settings, progress=self._progress):
-                    probe = Probe(int(plan.time), int(plan.base_time))
+                    probe = Probe(int(plan.time), int(plan.base_time), len(plan.steps))
                 else:
                     place = plan.bottleneck
                     scope = place and next((op.scope for op in graph.operators if op.scope == place), "")

@@ -127,7 +127,8 @@ std::string any_layer(std::string_view path) {
 /// Notes each module's pieces, and names the split modules, with like ones of different layers together.
 std::string find_pieces(std::vector<BreakdownRow>& modules) {
   for (const BreakdownRow& row : modules) {
-    if (row.parent) modules[*row.parent].pieces = std::max(modules[*row.parent].pieces, piece_count(row.name));
+    if (row.parent)
+      modules[*row.parent].pieces = std::max(modules[*row.parent].pieces, piece_count(row.name));
   }
   const auto phrase = [](const std::string& what, const BreakdownRow& row) {
     return what + " in " + std::to_string(row.pieces) + " pieces";
@@ -141,7 +142,8 @@ std::string find_pieces(std::vector<BreakdownRow>& modules) {
     const int count = row.pieces > 0 ? std::exchange(alike[phrase(any_layer(row.name), row)], 0) : 0;
     if (count == 0) continue;
     if (!text.empty()) text += ", ";
-    text += phrase(count == 1 ? row.name : any_layer(row.name) + " (" + std::to_string(count) + " modules)", row);
+    text +=
+        phrase(count == 1 ? row.name : any_layer(row.name) + " (" + std::to_string(count) + " modules)", row);
   }
   return text;
 }

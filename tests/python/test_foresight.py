@@ -41,6 +41,8 @@ def test_the_report_opens_with_the_answer(llama):
     assert re.match(
         r"It fits in 5\.00 GiB, with a peak of [\d.]+ GiB\. Recomputing adds [\d.]+% to the time", str(plan)
     )
+    whole = remat.torch.plan(model, tokens, labels=tokens, use_cache=False, **options | {"budget": "unlimited"})
+    assert f"Splitting adds {plan.base_time / whole.base_time - 1:.1%}.\n" in str(plan)
     weights = sum(p.nbytes for p in model.parameters())
     assert sum(plan.memory.values()) == plan.peak
     assert plan.memory["weights"] == pytest.approx(weights, rel=1e-4)

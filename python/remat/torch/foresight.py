@@ -49,7 +49,9 @@ def plan(model: Callable[..., Any], /, *inputs: Any, **keywords: Any) -> StepPla
             # The core has an order for this budget, but none that PyTorch can run.
             failed = attempt(solver.step.graph, refusal.budget, recompute=False, effort="quick")
         remedies = [*_remedies(captured, options, refusal), f"budget={leanest.peak}"]
-        found = StepPlan(failed, solver.step.usage, Shortfall(leanest, refusal.bottleneck(), remedies))
+        found = StepPlan(
+            failed, solver.step.usage, refusal.form.split_cost, Shortfall(leanest, refusal.bottleneck(), remedies)
+        )
     found.graph.name = step.name
     return found
 

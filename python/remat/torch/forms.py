@@ -31,6 +31,8 @@ class Form:
     rehearse: Rehearse
     around: Surroundings
     options: Options
+    # The share that splitting adds to the time, if the step is split and its time as a whole is known.
+    split_cost: float | None = None
     lean: bool = False
     accumulating: bool = False
 
@@ -96,5 +98,11 @@ class Forms:
         if key not in self._forms:
             variants = ((visit, visit.variants.split(counts, visit.symbols)) for visit in self._visits)
             parts = [Part(v, visit.measure(v, self.around.meter, self.afresh)) for visit, v in variants]
-            self._forms[key] = Form(parts, self._rehearse, self.around, self._options)
+            can_compare = counts and (frozenset() in self._forms or not self.around.meter.measures)
+            cost = _nanoseconds(parts) / _nanoseconds(self.of({}).parts) - 1 if can_compare else None
+            self._forms[key] = Form(parts, self._rehearse, self.around, self._options, cost)
         return self._forms[key]
+
+
+def _nanoseconds(parts: Sequence[Part]) -> int:
+    return sum(run.costs[facts.kernel].nanoseconds for _, run in parts for facts in run.piece.facts.values())

@@ -122,5 +122,5 @@ def _planned(form: Form, found: Found, tailored: bool) -> Planned:
     step = form.solver.step
     pairs = zip(form.parts, step.passes(found.order), strict=True)
     programs = [part.variant.programs.of(*passes) for part, passes in pairs]
-    plan = StepPlan(found.plan, step.usage)
+    plan = StepPlan(found.plan, step.usage, form.split_cost)
     return Planned(plan, form.parts, programs, tailored, step.training, step.waste(found.order))

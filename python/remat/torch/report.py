@@ -44,9 +44,9 @@ class Shortfall(NamedTuple):
 class StepPlan(Plan):
     """The plan of a PyTorch step."""
 
-    def __init__(self, plan: Plan, usage: Usage, shortfall: Shortfall | None = None) -> None:
+    def __init__(self, plan: Plan, usage: Usage, split_cost: float | None, shortfall: Shortfall | None = None) -> None:
         super().__init__(plan.graph, plan._outcome.fitting_in(shortfall.leanest.peak) if shortfall else plan._outcome)
-        self._usage, self._shortfall = usage, shortfall
+        self._usage, self._split_cost, self._shortfall = usage, split_cost, shortfall
 
     @property
     def bottleneck(self) -> str | None:
@@ -100,6 +100,8 @@ class StepPlan(Plan):
             verdict = "It does not fit" if self.status == "infeasible" else "No plan was found that fits"
             lines = [f"{verdict} {budget}. It needs {rounded_bytes(plan.peak)}, where recomputing adds {added}."]
             lines += ["It would fit with:", *(f"  {remedy}" for remedy in self._shortfall.remedies)]
+        if (cost := self._split_cost) is not None:
+            lines[0] += f" Splitting adds {cost:.1%}." if cost >= 0 else f" Splitting saves {-cost:.1%}."
         rows = [("Memory", "At the peak", "At most")]
         for kind, size in self.memory.items():
             most = max(kinds[kind] for kinds in self._memory_by_run)

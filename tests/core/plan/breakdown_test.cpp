@@ -29,8 +29,9 @@ TEST(Breakdown, FindsTheKindInAName) {
 TEST(Breakdown, NamesTheSplitModulesWithLikeLayersTogether) {
   GraphBuilder builder;
   Plan plan;
-  for (const char* scope : {"net.0.mlp.piece 1 of 2.up", "net.0.mlp.piece 2 of 2", "net.11.mlp.piece 1 of 2",
-                            "net.12.mlp.piece 1 of 4", "head.piece 3 of 16", "piece 1 of 2", "tail.piece of cake"}) {
+  for (const char* scope :
+       {"net.0.mlp.piece 1 of 2.up", "net.0.mlp.piece 2 of 2", "net.11.mlp.piece 1 of 2",
+        "net.12.mlp.piece 1 of 4", "head.piece 3 of 16", "piece 1 of 2", "tail.piece of cake"}) {
     plan.ops.push_back(static_cast<OpIndex>(plan.ops.size()));
     builder.add({.id = plan.ops.back(), .name = "mm", .output_mem = 1, .scope = scope});
   }

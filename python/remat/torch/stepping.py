@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim import Adagrad, Optimizer
 
 from ..errors import InputError
 from .internals import step_without_hooks, steps_in_batches, without_autocast, without_modes
@@ -50,6 +50,9 @@ def twin_of(optimizer: Optimizer, like: Callable[[Tensor], Tensor]) -> Optimizer
         other = others[id(parameter)] = nn.Parameter(like(parameter), parameter.requires_grad)
         other.grad = like(parameter) if parameter.requires_grad else None
     twin = _with_attributes(optimizer, copy.deepcopy(_bare(optimizer) | {"state": defaultdict(dict)}, others))
+    if isinstance(twin, Adagrad):
+        # It makes its state when it is made, and not at its first step.
+        twin.state = Adagrad([parameter for _, parameter in members(twin)]).state
     for ours, theirs in zip(twin.param_groups, optimizer.param_groups, strict=True):
         # PyTorch chooses by the parameters' class and device, and the meta device stands for a GPU.
         if ours.get("foreach", False) is None and not ours.get("fused"):

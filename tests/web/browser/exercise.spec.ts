@@ -73,6 +73,9 @@ test("without edit=budget, no view changes the budget", async ({ page, course, s
   await expectPlan(page, 31, 350);
 
   await page.locator("remat-plan").evaluate((plan) => plan.setAttribute("edit", "budget"));
+  // The embed starts anew, and its table moves until the plan and the curve are there.
+  await expectPlan(page, 31, 350);
+  await expect(page.locator(".tradeoff")).toHaveAttribute("aria-busy", "false");
   await press(page, "Open the plan for 400");
   await expectPlan(page, 26, 400);
 });

@@ -57,6 +57,10 @@ struct Outcome {
   std::optional<OpIndex> bottleneck;
 };
 
+inline OpIndex peak_operator(const Problem& problem, const Plan& plan) {
+  return plan.ops[replay(problem, plan).peak_run];
+}
+
 void bind_input(nb::module_& module);
 void bind_outcome(nb::module_& module);
 void bind_search(nb::module_& module);

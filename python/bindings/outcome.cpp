@@ -49,10 +49,13 @@ Outcome with_bound(Outcome outcome, Time lower_bound) {
   return outcome;
 }
 
-/// For a search that found no plan, once another has found the least budget.
-Outcome fitting_in(Outcome outcome, Bytes budget) {
-  if (outcome.solution) outcome.solution->working_budget = budget;
-  return outcome;
+/// For a search that found no plan that its caller can use, given the leanest one that the caller has.
+Outcome falling_short(Outcome outcome, const Outcome& leanest) {
+  Solution solution = outcome.solution.value_or(Solution{});
+  if (solution.has_plan()) solution = {.memory_bound = solution.memory_bound};
+  solution.working_budget = replay(leanest.problem, leanest.plan).peak;
+  const OpIndex bottleneck = outcome.bottleneck.value_or(peak_operator(leanest.problem, leanest.plan));
+  return {std::move(outcome.problem), {}, solution, bottleneck};
 }
 
 std::optional<std::string_view> bottleneck(const Outcome& outcome) {
@@ -72,7 +75,7 @@ void bind_outcome(nb::module_& module) {
       .def_prop_ro("bottleneck", bottleneck)
       .def("write", write, "format"_a, "shorten"_a, unlocked)
       .def("state", state, unlocked)
-      .def("fitting_in", fitting_in)
+      .def("falling_short", falling_short)
       .def("with_bound", with_bound);
 }
 

@@ -33,6 +33,11 @@ std::string written(const Write& write) {
   return text;
 }
 
+Outcome outcome_of(const Problem& problem, const Solution& solution) {
+  const bool explained = solution.memory_bound.bytes > problem.budget;
+  return {problem, solution.plan, solution, explained ? solution.memory_bound.op : std::nullopt};
+}
+
 /// One search. It runs without the GIL, while another thread may watch and stop it.
 class Search {
  public:
@@ -55,19 +60,16 @@ class Search {
 
   [[nodiscard]] Outcome solve(const Problem& problem) const {
     const Solution solution = remat::solve(problem, options_, control_);
-    if (solution.has_plan() || solution.stopped) return {problem, solution.plan, solution};
+    if (solution.has_plan() || solution.stopped) return outcome_of(problem, solution);
     const Advice advice = advise(problem, solution, options_, control_);
-    std::optional<OpIndex> bottleneck = advice.solution.memory_bound.op;
-    const bool explained = bottleneck && advice.solution.memory_bound.bytes > problem.budget;
-    if (!explained && !advice.plan.ops.empty())
-      bottleneck = advice.plan.ops[replay(problem, advice.plan).peak_run];
-    return {problem, {}, advice.solution, bottleneck};
+    Outcome failed = outcome_of(problem, advice.solution);
+    if (!failed.bottleneck && !advice.plan.ops.empty())
+      failed.bottleneck = peak_operator(problem, advice.plan);
+    return failed;
   }
 
   [[nodiscard]] Outcome attempt(const Problem& problem) const {
-    const Solution solution = remat::solve(problem, options_, control_);
-    const bool explained = solution.memory_bound.bytes > problem.budget;
-    return {problem, solution.plan, solution, explained ? solution.memory_bound.op : std::nullopt};
+    return outcome_of(problem, remat::solve(problem, options_, control_));
   }
 
   [[nodiscard]] Outcome min_memory(const Problem& problem) const {

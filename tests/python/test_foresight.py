@@ -80,3 +80,14 @@ def test_a_step_that_does_not_fit_names_the_options_that_help(llama):
 def test_bad_options_are_named(options, cause):
     with pytest.raises(remat.InputError, match=cause):
         remat.torch.plan(stack(1).to("meta"), batch().to("meta"), **options)
+
+
+def test_an_order_that_pytorch_cannot_run_proves_nothing(monkeypatch):
+    """Here PyTorch can run only eager's order, while the core has plans that recompute."""
+    monkeypatch.setattr("remat.torch.step.Step.runnable", lambda step, order: list(range(len(step.graph))))
+    model = Around(lambda layers, x: squared(layers(x)), stack())
+    plan = remat.torch.plan(model, batch(), budget="60%", split=False, effort="quick")
+    assert remat.solve(plan.graph, plan.budget, effort="quick")
+    assert not plan and plan.status == "unknown"
+    assert str(plan).startswith("No plan was found that fits")
+    assert plan.least_budget > plan.budget and plan.bottleneck

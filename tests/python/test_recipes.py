@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import accelerate
 import lightning
 import peft
 import pytest
@@ -148,3 +149,12 @@ def test_lightning_that_clips_is_refused_an_optimizer_in_the_backward_pass(tmp_p
         trainer.fit(
             torch.compile(Tuned(), backend="remat", options=options), torch.utils.data.DataLoader(examples(8), 8)
         )
+
+
+def test_an_accelerator_that_accumulates_is_refused_an_optimizer_in_the_backward_pass():
+    model, tokens = llama(), examples(1)[0]["labels"][None]
+    accelerator = accelerate.Accelerator(cpu=True, gradient_accumulation_steps=2)
+    model, optimizer = accelerator.prepare(model, torch.optim.SGD(model.parameters()))
+    options = {"budget": "1GiB", "optimizer": optimizer, "step_in_backward": True}
+    with pytest.raises(remat.UnplannableError, match="accelerator has gradient_accumulation_steps=2"):
+        torch.compile(model, backend="remat", options=options)(tokens, labels=tokens)

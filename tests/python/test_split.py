@@ -279,3 +279,16 @@ def test_evaluation_and_returned_logits_are_split_too():
     assert twins.plan.splits
     with torch.no_grad():
         twins.run(script, given, labels)
+
+
+def test_a_step_whose_pieces_pytorch_refuses_is_planned_whole(monkeypatch):
+    def refuse(*_):
+        raise RuntimeError("no such shape")
+
+    monkeypatch.setattr("remat.torch.split.families.Splitter.split", refuse)
+    model, (given, labels) = Around(plain, Head()), tokens()
+    with pytest.warns(RuntimeWarning, match="could not split.*no such shape"):
+        least = least_budget(model, given, labels)
+        twins = Twins(model, least)
+        twins.run(train, given, labels)
+    assert least == least_budget(model, given, labels, split=False) and not twins.plan.splits

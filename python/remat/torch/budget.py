@@ -13,8 +13,6 @@ from .step import Step
 
 # Of the free memory, "auto" leaves this for fragmentation and for what PyTorch's allocator does not see.
 _MARGIN = 0.1
-# Only a percentage needs the step, whose largest operators may not even fit when they are measured.
-_ANY_GRAPH = Graph([Operator(0, "step")])
 
 
 class Budget:
@@ -22,8 +20,11 @@ class Budget:
         self._given = given
         self.is_auto = str(given).strip().lower() == "auto"
         self.is_share = "%" in str(given)
-        # What "auto" has come to, or a percentage at the first training step.
+        # In bytes. "auto" has none before the first call, and a percentage before the first training step.
         self.settled: int | None = None
+        if not self.is_auto and not self.is_share:
+            # Only a percentage needs the real step, whose largest operators may not even fit when they are measured.
+            self.settled = make_problem(Graph([Operator(0, "step")]), given, {}).budget
 
     def look_around(self, residents: Residents) -> bool:
         """Lowers "auto" once something else has taken half the margin, and says whether it did."""
@@ -35,14 +36,10 @@ class Budget:
         self.settled = present + int((1 - _MARGIN) * free)
         return True
 
-    def known(self) -> int | None:
-        """None for a percentage that no training step has settled."""
-        return self.settled if self.is_auto or self.is_share else make_problem(_ANY_GRAPH, self._given, {}).budget
-
     def for_step(self, unsplit: Callable[[], Step]) -> int:
         """Without regard to earlier steps."""
-        if not self.is_share and (known := self.known()) is not None:
-            return known
+        if not self.is_share and self.settled is not None:
+            return self.settled
         step = unsplit()
         graph = step.graph
         if not step.training:

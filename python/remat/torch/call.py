@@ -37,7 +37,7 @@ from .shapes import Symbols
 from .tape import Block, Operation, Tape
 from .tensors import Layout
 from .trace import Traced
-from .visit import Visit
+from .visit import Visit, deepest_of
 
 
 class Call:
@@ -190,7 +190,7 @@ class Call:
     def _choose(self, visit: Visit) -> tuple[Part, Program]:
         piece = visit.variants.unsplit.piece
         absorbing = (isinstance(t, Tensor) and self._residents.absorbs_gradient(t) for t in visit.targets.values())
-        sizes = self._residents.bytes, *piece.joint.shapes.extents(piece.joint.shapes.numbers(visit.symbols))
+        sizes = self._residents.bytes, *piece.joint.shapes.extents(visit.numbers(visit.variants.unsplit))
         mark = Mark.of((piece, *absorbing), sizes, exact=piece.scratch_jumps)
         stop = self._follow(mark, visit.symbols)
         if stop and stop.variant and stop.program:
@@ -204,17 +204,17 @@ class Call:
             planned = self._history.planner.plan(self._forms([visit], partial(rehearse_piece, self._around)))[0]
             self._add_route(planned)
             return planned.parts[0], planned.programs[0]
-        variant = visit.variants.split(visit.deepest() if self._may_need_splitting(visit) else {}, visit.symbols)
+        variant = visit.variants.split(deepest_of([visit]) if self._may_need_splitting(visit) else {}, visit.symbols)
         variant.compile()
         return Part(variant, visit.measure(variant, self._around.meter, self._afresh)), variant.programs.lean
 
     def _may_need_splitting(self, visit: Visit) -> bool:
         """A piece that has no plan is split, unless the budget has room for all that it makes, twice."""
-        budget = self._history.planner.budget.known()
+        budget = self._history.planner.budget.settled
         held = self._residents.bytes + self._residents.weight_bytes
         held += sum(block.layout.storage_bytes for block in self._tape.live)
-        piece = visit.variants.unsplit.piece
-        made = piece.operators.made_bytes(piece.joint.shapes.numbers(visit.symbols))
+        unsplit = visit.variants.unsplit
+        made = unsplit.piece.operators.made_bytes(visit.numbers(unsplit))
         return self._history.options.split and (budget is None or held + 2 * made > budget)
 
     def _forms(self, visits: Sequence[Visit], rehearse: Rehearse) -> Forms:

@@ -14,7 +14,6 @@ import torch
 from torch import nn
 
 from ..errors import InputError, RematError
-from ..search import attempt
 from .capture import CapturedStep
 from .options import NAMES, Options
 from .planning import Planner
@@ -44,14 +43,9 @@ def plan(model: Callable[..., Any], /, *inputs: Any, **keywords: Any) -> StepPla
         found = planner.plan(forms)[0].plan
     except Refusal as refusal:
         solver = refusal.form.solver
-        leanest, failed = solver.leanest.plan, solver.failure(refusal.budget)
-        if failed:
-            # The core has an order for this budget, but none that PyTorch can run.
-            failed = attempt(solver.step.graph, refusal.budget, recompute=False, effort="quick")
-        remedies = [*_remedies(captured, options, refusal), f"budget={leanest.peak}"]
-        found = StepPlan(
-            failed, solver.step.usage, refusal.form.split_cost, Shortfall(leanest, refusal.bottleneck(), remedies)
-        )
+        leanest = solver.leanest.plan
+        shortfall = Shortfall(leanest, [*_remedies(captured, options, refusal), f"budget={leanest.peak}"])
+        found = StepPlan(solver.failure(refusal.budget), solver.step.usage, refusal.form.split_cost, shortfall)
     found.graph.name = step.name
     return found
 

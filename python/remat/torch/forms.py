@@ -14,7 +14,7 @@ from .split.families import Counts, Family
 from .step import Step
 from .tape import Run, Tape
 from .variants import Variant
-from .visit import Visit
+from .visit import Visit, deepest_of
 
 # The tape of a step with these runs, on request as if all gradients existed.
 Rehearse = Callable[[Sequence[Run], bool], Tape]
@@ -63,13 +63,7 @@ class Forms:
 
     @cached_property
     def deepest(self) -> Counts:
-        """A graph that is entered twice has the count that suits both."""
-        counts: dict[Family, int] = {}
-        for visit in self._visits if self._options.split else ():
-            own = visit.deepest()
-            for family in visit.variants.families(visit.symbols):
-                counts[family] = min(own.get(family, 1), counts.get(family, own.get(family, 1)))
-        return {family: count for family, count in counts.items() if count > 1}
+        return deepest_of(self._visits) if self._options.split else {}
 
     def chunk_bytes(self, family: Family, counts: Counts) -> float:
         visits = (visit for visit in self._visits if family in visit.variants.families(visit.symbols))
@@ -85,7 +79,7 @@ class Forms:
             if not variant.admits(visit.symbols):
                 return Probe()
             piece = variant.piece
-            size, node = piece.operators.largest_kernel(piece.joint.shapes.numbers(visit.symbols))
+            size, node = piece.operators.largest_kernel(visit.numbers(variant))
             if node and size > room:
                 return Probe(proved=True, scope=piece.facts[node].scope)
         return None

@@ -15,11 +15,11 @@ from torch.fx.experimental.symbolic_shapes import free_symbols
 from torch.fx.node import map_arg
 
 from . import internals
+from .editor import Editor
 from .grouping import find_groups, repeat_as_inductor_would
 from .joint import Joint, is_view
 from .kernel import argument
-from .split.editor import Editor
-from .split.sizes import Sizes, shape_of
+from .sizes import Sizes, shape_of
 from .tensors import Layout
 
 aten = torch.ops.aten

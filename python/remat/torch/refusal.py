@@ -8,7 +8,6 @@ from .._core import exact_bytes
 from ..errors import NoPlanError
 from .forms import Form
 from .rehearsal import END_NAME, OPTIMIZER_NAME, TURN_NAME
-from .report import place_of_peak
 
 _PLACES = {
     TURN_NAME: "the model's outputs and their loss",
@@ -22,10 +21,6 @@ class Refusal(Exception):
 
     def __init__(self, form: Form, budget: int, note: str = "") -> None:
         self.form, self.budget, self._note = form, budget, note
-
-    def bottleneck(self) -> str:
-        solver = self.form.solver
-        return solver.failure(self.budget).bottleneck or place_of_peak(solver.leanest.plan)
 
     def loss_room(self) -> int:
         """What is left for a loss on the outputs, or 0 if that is too little to matter."""
@@ -44,7 +39,7 @@ class Refusal(Exception):
         sentences.append(f"The least budget that works is {exact_bytes(least)}.")
         if alone < least:
             sentences.append(f"If gradients are cleared before each forward pass, {exact_bytes(alone)} is enough.")
-        if module := self.bottleneck():
+        if module := failed.bottleneck:
             sentences.append(f"It is set by {_PLACES.get(module, module)}.")
         resident = exact_bytes(solver.step.resident)
         sentences.append(f"Weights, inputs, earlier gradients, optimizer and reserve take {resident}.")
@@ -53,4 +48,4 @@ class Refusal(Exception):
                 f"Room for a loss on the outputs takes {exact_bytes(outer)}; a function that returns only the loss "
                 "needs none, nor does the option loss_only."
             )
-        return NoPlanError(" ".join([*sentences, self._note]).strip(), least, module)
+        return NoPlanError(" ".join([*sentences, self._note]).strip(), least, failed.bottleneck)

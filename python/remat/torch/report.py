@@ -36,7 +36,6 @@ class Shortfall(NamedTuple):
     """Of a step that does not fit."""
 
     leanest: Plan
-    bottleneck: str
     # Each would make it fit.
     remedies: Sequence[str]
 
@@ -45,12 +44,8 @@ class StepPlan(Plan):
     """The plan of a PyTorch step."""
 
     def __init__(self, plan: Plan, usage: Usage, split_cost: float | None, shortfall: Shortfall | None = None) -> None:
-        super().__init__(plan.graph, plan._outcome.fitting_in(shortfall.leanest.peak) if shortfall else plan._outcome)
+        super().__init__(plan.graph, plan._outcome)
         self._usage, self._split_cost, self._shortfall = usage, split_cost, shortfall
-
-    @property
-    def bottleneck(self) -> str | None:
-        return self._shortfall.bottleneck if self._shortfall else None
 
     @property
     def splits(self) -> dict[str, int]:
@@ -112,8 +107,3 @@ class StepPlan(Plan):
 def _memory_during(plan: Plan) -> list[tuple[int, int]]:
     """For each run, its operator and the bytes in use."""
     return [(int(row["id"]), int(row["memory_during"])) for row in csv.DictReader(plan.text("csv").splitlines())]
-
-
-def place_of_peak(plan: Plan) -> str:
-    operator = plan.graph.operators[max(_memory_during(plan), key=lambda run: run[1])[0]]
-    return operator.scope or operator.name

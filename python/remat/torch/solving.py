@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
 
 from .._core import __version__
 from ..errors import InputError
@@ -23,6 +23,7 @@ _RUNG_SHARES = [0.75**rung for rung in range(1, 10)]
 
 # Orders from the fastest to the leanest, which are kept at hand for other shapes.
 Ladder = Sequence[list[int]]
+Result = TypeVar("Result")
 
 
 class Found(NamedTuple):
@@ -41,57 +42,71 @@ class Probe(NamedTuple):
     scope: str | None = None
 
 
+def _restored_probe(entry: object) -> Probe | None:
+    match entry:
+        case [int(time), int(base_time), int(runs), bool(proved), str() | None as scope]:
+            return Probe(time, base_time, runs, proved, scope)
+    return None
+
+
 class Solver:
     def __init__(self, step: Step, options: Options) -> None:
         self.step = step
         self._progress = options.progress
         self._settings: dict[str, Any] = {n: getattr(options, n) for n in ("effort", "seed", "gap", "time_limit")}
-        # By their budgets, the searches that found nothing.
-        self._failed: dict[int, Plan] = {}
+        self._attempts: dict[int, Plan] = {}
 
     def probe(self, budget: int) -> Probe:
-        graph = self.step.graph
-        settings: dict[str, Any] = self._settings | {"effort": "quick", "gap": 1}
-        key = f"{__version__} {budget} {settings} {graph.text()}"
-        match cache.load("probes", key):
-            case [int(time), int(base_time), int(runs), bool(proved), str() | None as scope]:
-                probe = Probe(time, base_time, runs, proved, scope)
-            case _:
-                if plan := attempt(graph, budget, **settings, progress=self._progress):
-                    probe = Probe(int(plan.time), int(plan.base_time), len(plan.steps))
-                else:
-                    place = plan.bottleneck
-                    scope = place and next((op.scope for op in graph.operators if op.scope == place), "")
-                    proved = plan.status == "infeasible" and (place is not None or self.step.final_bytes > budget)
-                    probe = Probe(proved=proved, scope=scope)
-                cache.store("probes", key, probe)
-        return Probe(*agreed(key, probe))
-
-    def failure(self, budget: int) -> Plan:
-        """For a budget that `search` finds no plan for. It may have one that the pieces cannot run."""
-        if budget not in self._failed:
-            self._failed[budget] = attempt(self.step.graph, budget, **self._settings, progress=self._progress)
-        return self._failed[budget]
+        settings = self._settings | {"effort": "quick", "gap": 1}
+        probe = self._shared("probes", budget, settings, lambda: self._probed(budget, settings), _restored_probe)
+        return probe or Probe()
 
     def search(self, budget: int) -> Found | None:
-        key = f"{__version__} {budget} {self._settings} {self.step.graph.text()}"
-        entry = cache.load("plans", key)
-        if self._restored(entry, budget) is None:
-            entry = self._solve(budget)
+        restore = partial(self._restored, budget=budget)
+        return self._shared("plans", budget, self._settings, lambda: self._solve(budget), restore)
+
+    def failure(self, budget: int) -> Plan:
+        """For a budget that `search` finds no plan for. It is false even if the core has one that cannot be run."""
+        return Plan(self.step.graph, self._attempt(budget)._outcome.falling_short(self.leanest.plan._outcome))
+
+    def _shared(
+        self,
+        kind: str,
+        budget: int,
+        settings: dict[str, Any],
+        make: Callable[[], list[Any] | None],
+        restore: Callable[[object], Result | None],
+    ) -> Result | None:
+        """A search's result, which is kept on disk and is the same on all ranks."""
+        key = f"{__version__} {budget} {settings} {self.step.graph.text()}"
+        entry = cache.load(kind, key)
+        if restore(entry) is None:
+            entry = make()
             if entry is None:
                 return None
-            cache.store("plans", key, entry)
-        return self._restored(agreed(key, entry), budget)
+            cache.store(kind, key, entry)
+        return restore(agreed(f"{kind} {key}", entry))
+
+    def _probed(self, budget: int, settings: dict[str, Any]) -> list[Any]:
+        graph = self.step.graph
+        if plan := attempt(graph, budget, **settings, progress=self._progress):
+            return list(Probe(int(plan.time), int(plan.base_time), len(plan.steps)))
+        place = plan.bottleneck
+        scope = place and next((op.scope for op in graph.operators if op.scope == place), "")
+        proved = plan.status == "infeasible" and (place is not None or self.step.final_bytes > budget)
+        return list(Probe(proved=proved, scope=scope))
+
+    def _attempt(self, budget: int) -> Plan:
+        if budget not in self._attempts:
+            self._attempts[budget] = attempt(self.step.graph, budget, **self._settings, progress=self._progress)
+        return self._attempts[budget]
 
     def _solve(self, budget: int) -> list[Any] | None:
         """An order and a lower bound on the time."""
         aim, bound = budget, 0
         for _ in range(_MOST_SOLVES):
-            plan = self._failed.get(aim)
-            if plan is None:
-                plan = attempt(self.step.graph, aim, **self._settings, progress=self._progress)
+            plan = self._attempt(aim)
             if not plan:
-                self._failed[aim] = plan
                 if aim == budget and plan.status == "infeasible":
                     return None
                 break

@@ -10,14 +10,14 @@ from torch.fx import GraphModule
 
 from . import fusion
 from .cache import Recent
+from .editor import copy_graph, fake_mode_of
 from .internals import unguarded
 from .joint import Joint
 from .piece import Piece
 from .program import Programs
 from .shapes import Symbols
-from .split.editor import copy_graph, fake_mode_of
+from .sizes import Sizes
 from .split.families import Counts, Family, Splitter
-from .split.sizes import Sizes
 
 # Inductor may index with 32 bits, and Dynamo does not check the sizes that it compiled a chunk for.
 _MOST_FUSED_BYTES = 2**32

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.fx import Node
 from torch.fx.node import map_arg
 
+from ..editor import Editor
 from ..kernel import argument, is_random, is_repeatable
 from ..tensors import Chunk
-from .editor import Editor
 from .partial_sums import ACCUMULATING, PartialSum
 from .regions import Region, maker_of, module_of, tensors_of
 from .rows import PRODUCTS, RESHAPES, SLICES, Axis, kind_of, values_of

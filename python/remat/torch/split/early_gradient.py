@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 from torch.fx import Node
 
+from ..editor import Editor
 from ..joint import Joint, is_view
 from ..kernel import argument, is_random, is_repeatable
-from .editor import Editor
 from .regions import Region, maker_of, tensors_of
 from .rows import PRODUCTS, kind_of
 

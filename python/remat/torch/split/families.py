@@ -9,16 +9,16 @@ from typing import Any
 import torch
 from torch.fx import GraphModule, Node
 
+from ..editor import Editor, copy_graph, stated
 from ..internals import FloorDiv, new_size
 from ..joint import Joint
+from ..sizes import Extent, Sizes, extent
 from ..tensors import scope_of
 from .chunking import NO_MODULE, Bounds, Chunker
 from .early_gradient import derivable_early, derive_early
-from .editor import Editor, copy_graph, stated
 from .lowering import lower
 from .regions import FEWEST_ROWS, Region, RegionFinder, stream_bytes
 from .rows import Cut
-from .sizes import Extent, Sizes, extent
 
 aten = torch.ops.aten
 

@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from torch.fx import Node
 
+from ..editor import Editor
 from ..kernel import argument
-from .editor import Editor
+from ..sizes import difference, extent, shape_of
 from .rows import ELEMENT_LOSSES, MEAN, NLL_LOSSES, NO_REDUCTION, SUM, kind_of
-from .sizes import difference, extent, shape_of
 
 aten = torch.ops.aten
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.fx import Node
 
-from .editor import Editor
+from ..editor import Editor
 
 aten = torch.ops.aten
 

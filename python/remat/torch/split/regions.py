@@ -10,9 +10,9 @@ from os.path import commonprefix
 from torch.fx import Node
 
 from ..joint import Joint, is_view
+from ..sizes import Extent, Sizes, shape_of
 from ..tensors import scope_of
 from .rows import PRODUCTS, RESHAPES, Axis, Cut, cut_along, kind_of
-from .sizes import Extent, Sizes, shape_of
 
 FEWEST_ROWS = 2
 # A region must hide this share of what it reads and leaves, which exists whole all the same.

@@ -12,7 +12,7 @@ from torch.fx import Node
 
 from ..internals import OpOverload
 from ..kernel import argument, is_random, is_repeatable
-from .sizes import Extent, difference, quotient, shape_of
+from ..sizes import Extent, difference, quotient, shape_of
 
 PRODUCTS = {"mm", "addmm", "bmm", "baddbmm"}
 RESHAPES = {"view", "_unsafe_view", "squeeze", "unsqueeze"}

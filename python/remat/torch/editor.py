@@ -11,9 +11,9 @@ from torch import SymInt, Tensor
 from torch.fx import Graph, GraphModule, Node
 from torch.fx.node import map_aggregate, map_arg
 
-from ..internals import faking, schema_of, storage_key, symbolic
-from ..tensors import tensors_in
+from .internals import faking, schema_of, storage_key, symbolic
 from .sizes import Extent, Sizes, shape_of
+from .tensors import tensors_in
 
 aten = torch.ops.aten
 

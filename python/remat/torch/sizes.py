@@ -11,8 +11,8 @@ import sympy
 from torch import SymInt, Tensor
 from torch.fx import Node
 
-from ..internals import expressions_of
-from ..shapes import Symbols
+from .internals import expressions_of
+from .shapes import Symbols
 
 # A whole number, or a SymPy expression.
 Extent = Any

@@ -13,6 +13,8 @@ from .split.families import Counts, Family
 _WORTHWHILE = 0.01
 # Two chunks may gain too little where four gain enough.
 _MOST_MISSES = 2
+# If cheap chunks make a plan this many times as slow, the short search has only missed the good plans.
+_ASTRAY = 1.2
 # What a run takes besides its kernel, for its views and its Python.
 _RUN_NANOSECONDS = 15_000
 
@@ -59,8 +61,10 @@ def _time_of(probe: Probe, first: Probe) -> int:
 def _fastest(forms: Forms, best: Counts, first: Probe, budget: int) -> Counts:
     counts, least, misses = best, first.time, 0
     spent: set[Family] = set()
+    # These keep their chunks, and wait until another family has gained.
+    unproven: set[Family] = set()
     while misses < _MOST_MISSES and (1 - _WORTHWHILE) * least > first.base_time:
-        family = _widest(forms, counts, lambda family: family not in spent)
+        family = _widest(forms, counts, lambda family: family not in spent | unproven)
         if family is None:
             break
         counts = _doubled(counts, family)
@@ -68,9 +72,12 @@ def _fastest(forms: Forms, best: Counts, first: Probe, budget: int) -> Counts:
         time = _time_of(probe, first) if probe.time else least
         if time < (1 - _WORTHWHILE) * least:
             best, least, misses = counts, time, 0
-            continue
-        misses += 1
-        if time >= least:
-            counts = best
-            spent.add(family)
+            unproven.clear()
+        elif time > _ASTRAY * least and probe.base_time < (1 + _WORTHWHILE) * first.base_time:
+            unproven.add(family)
+        else:
+            misses += 1
+            if time >= least:
+                counts = best
+                spent.add(family)
     return best

@@ -83,7 +83,7 @@ def _print_language_model(name: str, workload: Workload, rounds: int) -> None:
         "Remat at its least budget": leanest,
     }
     time_in_rounds(list(filter(None, rows.values())), rounds)
-    ratios = {ours.ours: f"{ours.ratio(baseline):.2f} of the time added" for ours in (at_blocks, at_hand)}
+    ratios = {ours.ours: ours.ratio_cell(baseline) for ours in (at_blocks, at_hand)}
     ratios[leanest] = f"{(leanest.peak - fixed) / (blocks.peak - fixed):.2f} of the memory"
     for title, row in rows.items():
         if row is None:
@@ -118,6 +118,10 @@ class _Challenge:
         if theirs <= 0:
             return 0 if ours <= theirs else math.inf
         return ours / theirs
+
+    def ratio_cell(self, baseline: Contender) -> str:
+        adds_time = self.peer.extra(baseline) > 0
+        return f"{self.ratio(baseline):.2f} of the time added" if adds_time else "The peer adds none"
 
     def cells(self, baseline: Contender) -> list[str]:
         ours = _extra_cell(self.ours, baseline) if self.ours else self.refusal

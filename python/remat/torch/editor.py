@@ -11,7 +11,7 @@ from torch import SymInt, Tensor
 from torch.fx import Graph, GraphModule, Node
 from torch.fx.node import map_aggregate, map_arg
 
-from .internals import faking, schema_of, storage_key, symbolic
+from .internals import LazyGraphModule, faking, schema_of, storage_key, symbolic
 from .sizes import Extent, Sizes, shape_of
 from .tensors import tensors_in
 
@@ -22,12 +22,12 @@ _ORIGIN = ("partitioner_tag", "nn_module_stack", "fwd_nn_module_stack", "stack_t
 
 
 def copy_graph(module: GraphModule) -> GraphModule:
-    """Its nodes have the same names."""
+    """Its nodes have the same names. It generates no code unless it is run, which takes long for a large graph."""
     graph = Graph()
     copies: dict[Node, Node] = {}
     for node in module.graph.nodes:
         copies[node] = graph.node_copy(node, copies.__getitem__)
-    return GraphModule(module, graph)
+    return LazyGraphModule(module, graph)
 
 
 def fake_mode_of(module: GraphModule) -> Any:

@@ -71,6 +71,7 @@ with _needed():
         fake_tensor_tls,
     )
     from torch.amp.autocast_mode import _enter_autocast as enter_autocast
+    from torch.fx._lazy_graph_module import _LazyGraphModule as LazyGraphModule
     from torch.fx.experimental.symbolic_shapes import DimDynamic
     from torch.library import _scoped_library
     from torch.optim.optimizer import _default_to_fused_or_foreach
@@ -94,6 +95,7 @@ __all__ = [
     "ForwardTokenAOTOutput",
     "GradAOTOutput",
     "InputMutationAOTOutput",
+    "LazyGraphModule",
     "OpOverload",
     "PlainAOTInput",
     "PythonPrinter",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from torch import Tensor
@@ -48,8 +48,11 @@ class Programs:
         primals = frozenset(_name(Result(primal)) for primal in piece.anchor_primals)
         self._anchors = primals.union(map(_name, piece.anchors), draws)
         self._exposed = primals.union(map(_name, piece.returned))
-        # It needs no plan, and so its backward pass keeps to no budget.
-        self.lean = self.of(piece.lean_forward, None)
+
+    @cached_property
+    def lean(self) -> Program:
+        """It needs no plan, and so its backward pass keeps to no budget."""
+        return self.of(self._piece.lean_forward, None)
 
     def of(self, forward: tuple[Task, ...], backward: tuple[Task, ...] | None) -> Program:
         """A piece for which no backward pass was foreseen may get one all the same."""

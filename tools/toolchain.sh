@@ -198,7 +198,10 @@ need() {
   for name; do
     case $name in
       c++) need_compiler ;;
-      chromium) need_browser REMAT_CHROMIUM "Chromium or Chrome" chromium google-chrome chromium-browser ;;
+      # The headless shell opens a page in about half the time, since it builds no window around it.
+      chromium)
+        need_browser REMAT_CHROMIUM "Chromium or Chrome" chromium-headless-shell chromium google-chrome chromium-browser
+        ;;
       firefox) need_browser REMAT_FIREFOX Firefox firefox-esr firefox ;;
       protozero) ;;
       emcc) rest+=(python3 emcc) ;;

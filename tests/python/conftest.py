@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import pytest
@@ -11,3 +12,6 @@ def fresh_state(monkeypatch, tmp_path):
     if torch := sys.modules.get("torch"):
         torch.compiler.reset()
         torch.manual_seed(0)
+    # Each collection within the test would otherwise go through all the libraries' objects.
+    gc.collect()
+    gc.freeze()

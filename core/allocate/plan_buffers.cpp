@@ -85,8 +85,10 @@ class BufferFinder {
     for (RunIndex run = 0; run < lives_.replay.size(); ++run) store(run);
     if (graph_.resident() > 0 && !ops_.empty()) {
       // Like scratch memory, it takes no slot.
-      found_.resident =
-          add(0, {.id = "resident", .size = graph_.resident(), .scratch = strategy_ == Strategy::kSlots});
+      found_.resident = add(0, {.id = "resident",
+                                .size = graph_.resident(),
+                                .scratch = strategy_ == Strategy::kSlots,
+                                .name = "resident"});
       keep(found_.resident);
     }
     found_.copy_begin = std::move(lives_.copy_begin);
@@ -105,6 +107,7 @@ class BufferFinder {
   /// Names the buffer for the run, or for the result of it that `buffer.id` says.
   BufferIndex add_for(RunIndex run, Buffer buffer) {
     const OpIndex op = ops_[run];
+    buffer.name = std::string(graph_.name(op)) + buffer.id + (buffer.scratch ? ".scratch" : "");
     buffer.id.insert(0, std::to_string(graph_.id(op)));
     if (const std::int32_t repeat = lives_.replay.repeat[run]; repeat > 0) {
       buffer.id += '#' + std::to_string(repeat + 1);

@@ -4,9 +4,9 @@
 
 #include "cli/input.hpp"
 #include "cli/terminal.hpp"
+#include "plan/figures.hpp"
 #include "search/check_request.hpp"
 #include "search/phase.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::cli {
 namespace {

@@ -11,9 +11,9 @@
 #include <unistd.h>
 #endif
 
+#include "plan/figures.hpp"
 #include "remat/graph.hpp"
 #include "text/report/escape.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::cli {
 namespace {

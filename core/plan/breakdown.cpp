@@ -211,11 +211,12 @@ Breakdown breakdown(const Problem& problem, const Plan& plan) {
     add_to(result.total);
     const std::int32_t kind = kinds.find(operator_kind(graph.name(op)));
     add_to(kinds.rows[kind]);
-    if (graph.scope(op).empty()) continue;
-    for (std::optional row = modules.find_module(graph.scope(op)); row; row = modules.rows[*row].parent) {
+    const std::string_view scope = graph.scope(op).empty() ? kNoModule : graph.scope(op);
+    for (std::optional row = modules.find_module(scope); row; row = modules.rows[*row].parent) {
       add_to(modules.rows[*row]);
     }
   }
+  if (modules.rows.size() == 1 && modules.rows[0].name == kNoModule) modules.rows.clear();
   result.modules = as_outline(std::move(modules.rows));
   result.split = find_pieces(result.modules);
   const auto weight = [&](std::int32_t kind) {

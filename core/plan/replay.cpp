@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "plan/events.hpp"
+#include "plan/figures.hpp"
 #include "remat/plan.hpp"
 
 namespace remat {
@@ -167,10 +168,7 @@ class Replayer {
 
   void observe(RunIndex run) {
     if (memory_ > problem_.budget && !std::exchange(over_budget_, true)) {
-      fail(Kind::kOverBudget, run,
-           "needs " + std::to_string(memory_) + (graph_.counts_slots() ? " slots, " : " bytes, ") +
-               std::to_string(memory_ - problem_.budget) + " over the budget of " +
-               std::to_string(problem_.budget));
+      fail(Kind::kOverBudget, run, report::overrun(memory_, problem_.budget, graph_.counts_slots()));
     }
     if (memory_ <= result_.peak) return;
     result_.peak = memory_;
@@ -261,7 +259,7 @@ class Replayer {
     std::erase_if(missing, [&](OpIndex op) { return latest_[op] >= 0; });
     if (missing.empty()) return;
     const std::string others =
-        " and " + std::to_string(missing.size() - 1) + " more required operators never run";
+        " and " + report::grouped(std::ssize(missing) - 1) + " more required operators never run";
     result_.violation = {Kind::kRequiredNotRun, result_.size(),
                          label(missing[0]) + (missing.size() == 1 ? " is required but never runs" : others)};
   }

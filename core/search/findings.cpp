@@ -44,6 +44,11 @@ Score valid_score(const Problem& problem, const Plan& plan) {
 
 }  // namespace
 
+ParallelScore::ParallelScore(const Graph& graph, const Plan& plan, Score score)
+    : time(score.time), runs(plan.ops.size()), peak(score.peak) {
+  for (const OpIndex op : plan.ops) work = std::min(work + graph.time_cost(op), kMaxValue);
+}
+
 Findings::Findings(const Request& request)
     : request_(request),
       is_exact_(is_exact_reduction(request.problem.graph)),
@@ -109,11 +114,16 @@ std::optional<ScoredPlan> Findings::best_plan() const {
 }
 
 void Findings::offer_parallel(Plan plan) {
-  const Score score = valid_score(request_.problem, plan);
+  const ParallelScore score(request_.problem.graph, plan, valid_score(request_.problem, plan));
   if (parallel_ && parallel_->score <= score) return;
   parallel_ = {std::move(plan), score};
   parallel_phase_ = phase_;
   ++revision_;
+}
+
+void Findings::offer_pruned(Plan plan) {
+  offer_parallel(std::move(plan));
+  parallel_->is_pruned = true;
 }
 
 void Findings::raise_time_bound(Time bound) {
@@ -151,7 +161,9 @@ bool Findings::settled() const {
 
 bool Findings::is_parallel_best() const {
   if (!parallel_ || !best_) return parallel_.has_value();
-  return parallel_->score < Score{best_->score.time, best_->score.peak + request_.problem.graph.resident()};
+  if (parallel_->score.time != best_->score.time) return parallel_->score.time < best_->score.time;
+  const auto [plan, score] = in_graph_terms(*best_);
+  return parallel_->score < ParallelScore(request_.problem.graph, plan, score);
 }
 
 bool Findings::is_within_gap() const {

@@ -24,6 +24,26 @@ struct ScoredPlan {
   Score score;
 };
 
+/// What ranks plans on several lanes. An idle lane can recompute at no cost in time, so the work that a plan
+/// does counts before its peak.
+struct ParallelScore {
+  Time time = kMaxValue + 1;
+  Time work = 0;
+  std::size_t runs = 0;
+  Bytes peak = 0;
+
+  ParallelScore() = default;
+  ParallelScore(const Graph& graph, const Plan& plan, Score score);
+  auto operator<=>(const ParallelScore&) const = default;
+};
+
+struct ParallelPlan {
+  Plan plan;
+  ParallelScore score;
+  /// Whether it has been rid of needless recomputations.
+  bool is_pruned = false;
+};
+
 /// The best plans and bounds so far, through which the phases of a search build on each other.
 class Findings {
  public:
@@ -37,6 +57,8 @@ class Findings {
   void offer(const Plan& plan);
   /// Takes a valid plan on the problem's lanes.
   void offer_parallel(Plan plan);
+  /// Takes what pruning has left of parallel().
+  void offer_pruned(Plan plan);
   /// No sequential plan within the budget is faster.
   void raise_time_bound(Time bound);
   /// No plan on the problem's lanes is faster.
@@ -60,7 +82,7 @@ class Findings {
   [[nodiscard]] std::optional<ScoredPlan> best_plan() const;
   [[nodiscard]] ScoredPlan leanest_plan() const { return in_graph_terms(leanest_); }
   [[nodiscard]] ScoredPlan plain_plan() const { return in_graph_terms(plain_); }
-  [[nodiscard]] const std::optional<ScoredPlan>& parallel() const { return parallel_; }
+  [[nodiscard]] const std::optional<ParallelPlan>& parallel() const { return parallel_; }
   [[nodiscard]] Time time_bound() const { return time_bound_; }
   [[nodiscard]] Time parallel_bound() const { return parallel_bound_; }
   [[nodiscard]] const MemoryBound& memory_bound() const { return memory_bound_; }
@@ -102,7 +124,7 @@ class Findings {
   std::map<std::string_view, Time> least_time_by_phase_;
   Candidate leanest_;
   Candidate plain_;
-  std::optional<ScoredPlan> parallel_;
+  std::optional<ParallelPlan> parallel_;
   std::string_view parallel_phase_;
   Time time_bound_;
   Time parallel_bound_ = 0;

@@ -6,6 +6,17 @@
 
 namespace remat {
 namespace search {
+namespace {
+
+/// On several lanes, more runs may take no more time, and a lower peak is no reason for them.
+bool is_preferred(Goal goal, const Solution& one, const Solution& other) {
+  const bool is_parallel = !one.plan.starts.empty() || !other.plan.starts.empty();
+  if (is_parallel && one.time == other.time && one.plan.ops.size() != other.plan.ops.size())
+    return one.plan.ops.size() < other.plan.ops.size();
+  return is_better(goal, {one.time, one.peak}, {other.time, other.peak});
+}
+
+}  // namespace
 
 void merge_bound(MemoryBound& own, const MemoryBound& other) {
   if (other.bytes > own.bytes || (other.bytes == own.bytes && other.op && !own.op)) own = other;
@@ -13,7 +24,7 @@ void merge_bound(MemoryBound& own, const MemoryBound& other) {
 
 void merge_plan(Goal goal, Solution& own, const Solution& other) {
   if (!other.has_plan()) return;
-  if (own.has_plan() && !is_better(goal, {other.time, other.peak}, {own.time, own.peak})) return;
+  if (own.has_plan() && !is_preferred(goal, other, own)) return;
   own.status = Status::kFeasible;
   own.plan = other.plan;
   own.time = other.time;

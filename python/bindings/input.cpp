@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "bindings.hpp"
+#include "plan/figures.hpp"
 #include "remat/buffer_table.hpp"
 #include "text/read/numbers.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::python {
 namespace {
@@ -91,6 +91,11 @@ Read<std::vector<Buffer>> read_buffer_file(const nb::bytes& bytes) {
   return {std::move(file.buffers), findings(file.diagnostics)};
 }
 
+Read<double> bandwidth_of(const Problem& problem, std::string_view written) {
+  const Bandwidth bandwidth = read_bandwidth(written, problem.graph);
+  return {bandwidth.value, findings(bandwidth.diagnostics)};
+}
+
 Read<Bytes> parse_size(const std::string& written, const std::string& what) {
   const text::Number size = text::parse_number(written, text::Quantity::kSize);
   const std::string subject = what + " '" + written + "' ";
@@ -126,6 +131,7 @@ void bind_input(nb::module_& module) {
              "once"_a = none, "keep"_a = none, Unlocked());
   module.def("read_plan", replayed, "content"_a, "problem"_a, "any_lanes"_a);
   module.def("read_buffers", read_buffer_file);
+  module.def("read_bandwidth", bandwidth_of);
   module.def("parse_size", parse_size);
   module.def("rounded_bytes", report::rounded_bytes);
   module.def("exact_bytes", report::exact_bytes);

@@ -65,6 +65,7 @@ def read_graph(
     sizes_from: str = ...,
     reverse_edges: bool = ...,
 ) -> tuple[GraphFile, list[Finding]]: ...
+def read_bandwidth(problem: Problem, written: str) -> tuple[float, list[Finding]]: ...
 def make_problem(
     file: GraphFile,
     budget: str | None,

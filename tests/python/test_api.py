@@ -106,6 +106,15 @@ def test_partition(worked):
         remat.partition(worked, 2, stage_budget=10)
 
 
+def test_a_bandwidth_may_be_a_rate():
+    graph = remat.Graph([Operator(0, "a", (), (50,), 9), Operator(1, "b", (0,), (1,), 9)], time_unit="ns")
+    assert [remat.partition(graph, 2, bandwidth=rate).bottleneck for rate in ("25 GB/s", 25)] == [11, 11]
+    with pytest.warns(remat.InputWarning, match="B/s"):
+        remat.partition(graph, 2, bandwidth=25e9)
+    with pytest.raises(remat.InputError, match="bandwidth 'fast'"):
+        remat.partition(graph, 2, bandwidth="fast")
+
+
 def test_a_built_graph_survives_files_and_pickling(tmp_path):
     operators = (
         Operator(0, "conv", (), (100,), 9, scope="encoder.0", shapes=("f32[25]",)),

@@ -14,6 +14,22 @@ test("a partition has its stages' costs, its bound and its curve", async () => {
   expect(partition.curve.slice(0, 2).map(({ bottleneck }) => bottleneck)).toEqual([20, 13.5]);
 });
 
+test("a bandwidth may be a rate, if the graph has a time unit", async () => {
+  const remat = planner();
+  const operators = [
+    { name: "a", output_mem: 50, time_cost: 9 },
+    { name: "b", inputs: [0], output_mem: 1, time_cost: 9 },
+  ];
+  const { graph } = await problemOf(remat, JSON.stringify({ time_unit: "ns", operators }));
+  expect(await remat.partition({ graph, stages: 2, bandwidth: "25 GB/s" })).toMatchObject({ bottleneck: 11 });
+  expect(await remat.readBandwidth(graph, "1,000")).toEqual({
+    bandwidth: 1000,
+    meaning: "1 TB/s (1,000 B per ns)",
+    diagnostics: [],
+  });
+  await expect(remat.partition({ graph, stages: 2, bandwidth: "fast" })).rejects.toThrow("as in 25 GB/s");
+});
+
 test("a stage budget gives each stage a plan, or says why there is none", async () => {
   const remat = planner();
   const { graph } = await problemOf(remat, SMALL_GRAPH);

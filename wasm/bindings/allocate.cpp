@@ -22,13 +22,28 @@ AllocateOptions to_options(const Arg& args) {
   return options;
 }
 
-/// Ids cross as one string, each followed by a NUL, which is far cheaper than a string for each.
-std::vector<Buffer> to_buffers(const Arg& args) {
-  std::vector<Buffer> buffers;
-  const std::string ids = args["ids"].text();
-  for (std::size_t begin = 0, end = 0; (end = ids.find('\0', begin)) != std::string::npos; begin = end + 1) {
-    buffers.push_back({.id = ids.substr(begin, end - begin)});
+/// Ids and names cross as one string, each followed by a NUL, which is far cheaper than a string for each.
+std::vector<std::string> to_words(const Arg& packed) {
+  std::vector<std::string> words;
+  const std::string all = packed.text();
+  for (std::size_t begin = 0, end = 0; (end = all.find('\0', begin)) != std::string::npos; begin = end + 1) {
+    words.push_back(all.substr(begin, end - begin));
   }
+  return words;
+}
+
+val words_to_js(const std::vector<Buffer>& buffers, std::string Buffer::* word) {
+  std::string all;
+  for (const Buffer& buffer : buffers) all.append(buffer.*word).push_back('\0');
+  return to_js(all);
+}
+
+std::vector<Buffer> to_buffers(const Arg& args) {
+  std::vector<std::string> ids = to_words(args["ids"]);
+  std::vector<std::string> names =
+      args["names"] ? to_words(args["names"]) : std::vector<std::string>(ids.size());
+  if (names.size() != ids.size()) args["names"].refuse("as long as ids");
+  std::vector<Buffer> buffers(ids.size());
   const auto column = [&](const char* name, std::optional<std::int64_t> fallback = {}) {
     const Arg given = args[name];
     auto values = given || !fallback ? given.integers() : std::vector(buffers.size(), *fallback);
@@ -43,21 +58,16 @@ std::vector<Buffer> to_buffers(const Arg& args) {
   const auto scratch = column("scratch", 0);
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (device[i] < 0 || device[i] > kMaxIndex) args["device"].refuse("numbers from 0 to 2^31 - 1");
-    buffers[i] = {std::move(buffers[i].id),
-                  lower[i],
-                  upper[i],
-                  size[i],
-                  alignment[i],
-                  static_cast<std::int32_t>(device[i]),
-                  scratch[i] != 0};
+    buffers[i] = {std::move(ids[i]), lower[i],           upper[i],
+                  size[i],           alignment[i],       static_cast<std::int32_t>(device[i]),
+                  scratch[i] != 0,   std::move(names[i])};
   }
   return buffers;
 }
 
 val buffers_to_js(const std::vector<Buffer>& buffers) {
-  std::string ids;
-  for (const Buffer& buffer : buffers) ids.append(buffer.id).push_back('\0');
-  return object({{"ids", to_js(ids)},
+  return object({{"ids", words_to_js(buffers, &Buffer::id)},
+                 {"names", words_to_js(buffers, &Buffer::name)},
                  {"lower", column_of<std::int64_t>(buffers, &Buffer::lower)},
                  {"upper", column_of<std::int64_t>(buffers, &Buffer::upper)},
                  {"size", column_of<std::int64_t>(buffers, &Buffer::size)},

@@ -18,7 +18,13 @@ std::int32_t to_stage_count(const Arg& stages) {
 PartitionProblem to_partition_problem(const Request& request) {
   const Arg& args = request.args;
   PartitionProblem problem{.graph = to_graph(request), .stages = to_stage_count(args["stages"])};
-  if (args["bandwidth"]) problem.bandwidth = args["bandwidth"].number();
+  if (args["bandwidthText"]) {
+    const Bandwidth read = read_bandwidth(args["bandwidthText"].text(), problem.graph);
+    if (has_errors(read.diagnostics)) throw std::invalid_argument(read.diagnostics.front().message);
+    problem.bandwidth = read.value;
+  } else if (args["bandwidth"]) {
+    problem.bandwidth = args["bandwidth"].number();
+  }
   if (args["stageBudget"]) problem.stage_budget = args["stageBudget"].limit();
   if (args["rule"]) problem.rule = to_rule(args["rule"]);
   if (args["recompute"]) problem.recompute = args["recompute"].boolean();
@@ -81,6 +87,14 @@ Search partition_search(const Request& request) {
       [](const stages::PartitionJob& job) { return partition_to_js(job.result()); });
 }
 
+val read_bandwidth_call(Request& request) {
+  const Bandwidth read = read_bandwidth(request.args["input"].text(), request.graph);
+  const bool failed = has_errors(read.diagnostics);
+  return object({{"bandwidth", failed ? val() : val(read.value)},
+                 {"meaning", failed ? val() : to_js(read.meaning)},
+                 {"diagnostics", to_js(read.diagnostics)}});
+}
+
 val check_partition(Request& request) {
   return partition_to_js(tally_of(to_partition_problem(request), request.args["partition"]["stages"]));
 }
@@ -100,6 +114,7 @@ val report_partition(Request& request) {
 
 EMSCRIPTEN_BINDINGS(partition) {
   export_job("partition", partition_search);
+  export_call("readBandwidth", read_bandwidth_call);
   export_call("checkPartition", check_partition);
   export_call("reportPartition", report_partition);
 }

@@ -68,13 +68,15 @@ ReadOptions to_read_options(const Arg& args) {
   }
   // Text has no use for their sizes, and only warns of them.
   for (const Arg& name : args["dims"].items()) options.dims[name.text()] = 0;
+  for (const Arg& pair : args["optionNames"].items())
+    options.option_names[pair["flag"].text()] = pair["name"].text();
   return options;
 }
 
 val origin_to_js(const Origin& origin) {
   const auto if_so = [](bool holds) { return holds ? val(true) : val(); };
-  const bool needs_choices =
-      origin.lacks_sizes || origin.lacks_times || origin.has_both_sizes || origin.was_lenient;
+  const bool needs_choices = origin.lacks_sizes || origin.lacks_times || origin.has_both_sizes ||
+                             origin.was_lenient || origin.is_plan;
   if (origin.format.empty() && origin.numeric_keys.empty() && !needs_choices) return {};
   return object(
       {{"format", to_js(origin.format)},
@@ -83,7 +85,8 @@ val origin_to_js(const Origin& origin) {
        {"lacksSizes", if_so(origin.lacks_sizes)},
        {"lacksTimes", if_so(origin.lacks_times)},
        {"hasBothSizes", if_so(origin.has_both_sizes)},
-       {"wasLenient", if_so(origin.was_lenient)}});
+       {"wasLenient", if_so(origin.was_lenient)},
+       {"isPlan", if_so(origin.is_plan)}});
 }
 
 /// From a file's size and first bytes, so that one which is not to be read whole need not be loaded.

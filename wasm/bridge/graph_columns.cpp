@@ -68,7 +68,8 @@ void for_each_detail(Op& op, Visit visit) {
 template <typename Traits, typename Visit>
 void for_each_trait(Traits& traits, Visit visit) {
   [&](auto&... parts) { (visit(parts), ...); }(traits.outputs, traits.resident, traits.time_scale,
-                                               traits.memory_unit, traits.upper_bound, traits.weights);
+                                               traits.memory_unit, traits.upper_bound, traits.weights,
+                                               traits.estimated);
 }
 
 /// The traits, the list of the operators that have details, and then the details of each.
@@ -135,6 +136,7 @@ val columns_of(const Graph& graph) {
                  {"resident", to_js(graph.resident())},
                  {"memoryUnit", to_js(to_string(graph.traits().memory_unit))},
                  {"upperBound", to_js(graph.traits().upper_bound)},
+                 {"estimated", to_js(graph.traits().estimated)},
                  {"timeUnit", unit == TimeUnit::kNone ? val() : to_js(to_string(unit))},
                  {"timeDecimals", to_js(decimals)},
                  {"details", to_js(pack_details(graph))}});

@@ -11,7 +11,7 @@
 extern "C" {
 /// Copies bytes of the model into memory, and returns how many.
 REMAT_IMPORT(readModel) std::size_t read_model_bytes(double offset, char* into, std::size_t size);
-/// Copies the name of the dimension being set.
+/// Copies the text that the call in progress is about.
 REMAT_IMPORT(readName) void read_name(char* into);
 REMAT_IMPORT(answer) void answer(int part, const char* bytes, std::size_t size);
 }
@@ -19,7 +19,7 @@ REMAT_IMPORT(answer) void answer(int part, const char* bytes, std::size_t size);
 namespace remat::wasm {
 namespace {
 
-enum Part : std::uint8_t { kGraph, kOutline, kError, kWarning, kFreeDimension };
+enum Part : std::uint8_t { kGraph, kOutline, kError, kWarning, kFreeDimension, kMissingDimension };
 
 ReadOptions options;
 std::string window;
@@ -34,12 +34,22 @@ std::string_view read_at(std::uint64_t offset, std::size_t size) {
   return window;
 }
 
+std::string name_of_size(std::size_t size) {
+  std::string name(size, '\0');
+  read_name(name.data());
+  return name;
+}
+
 }  // namespace
 
 REMAT_EXPORT(setDimension) void set_dimension(std::size_t name_size, double size) {
-  std::string name(name_size, '\0');
-  read_name(name.data());
-  options.dims[name] = static_cast<std::int64_t>(size);
+  options.dims[name_of_size(name_size)] = static_cast<std::int64_t>(size);
+}
+
+/// The text is a flag, a space, and what to call it.
+REMAT_EXPORT(nameOption) void name_option(std::size_t size) {
+  const std::string text = name_of_size(size);
+  options.option_names[text.substr(0, text.find(' '))] = text.substr(text.find(' ') + 1);
 }
 
 REMAT_EXPORT(outlineModel) void outline_model(double file_size) try {
@@ -52,6 +62,7 @@ REMAT_EXPORT(importModel) void import_model(double file_size, bool training) {
   options.training = training;
   const GraphFile file = onnx::read_model(static_cast<std::uint64_t>(file_size), read_at, options);
   for (const std::string& name : file.origin.free_dims) say(kFreeDimension, name);
+  for (const std::string& name : file.origin.missing_dims) say(kMissingDimension, name);
   for (const Diagnostic& diagnostic : file.diagnostics)
     say(diagnostic.severity == Diagnostic::Severity::kError ? kError : kWarning, diagnostic.message);
   if (!has_errors(file.diagnostics)) say(kGraph, write_graph(file, Format::kJson));

@@ -7,10 +7,10 @@
 #include "cli/input.hpp"
 #include "cli/plan_output.hpp"
 #include "cli/terminal.hpp"
+#include "plan/figures.hpp"
 #include "remat/buffer_table.hpp"
 #include "text/buffers/layout_report.hpp"
 #include "text/read/budget_scale.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include "cli/input.hpp"
 #include "cli/plan_output.hpp"
 #include "cli/terminal.hpp"
+#include "plan/figures.hpp"
 #include "text/read/decode.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::cli {
 namespace {
@@ -118,7 +118,8 @@ Command link_command() {
   const Flags own = {
       {"--plan", "FILE", "Share this plan, in any form that check reads, instead of searching"},
       {"--page", "URL", std::string("The page's address ($REMAT_PAGE, or ") + kLocalPage + ")"},
-      {"--view", "timeline|order|graph|tradeoff|buffers|pipeline|check", "The view that opens (timeline)"},
+      {"--view", "timeline|order|graph|breakdown|tradeoff|buffers|pipeline|check",
+       "The view that opens (timeline)"},
       {"--format", "link|remat", "A link, or a file for the page to open (by the extension of --out)"},
   };
   Flags search = search_flags();

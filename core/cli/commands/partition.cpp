@@ -9,6 +9,18 @@
 namespace remat::cli {
 namespace {
 
+std::optional<double> bandwidth_from(const Arguments& arguments, const Graph& graph) {
+  const std::optional<std::string> text = arguments.text("--bandwidth");
+  if (!text) return std::nullopt;
+  const Bandwidth bandwidth = read_bandwidth(*text, graph);
+  for (const Diagnostic& diagnostic : bandwidth.diagnostics) {
+    if (diagnostic.severity == Diagnostic::Severity::kError)
+      throw UsageError("--bandwidth: " + diagnostic.message);
+    print_message("warning: " + diagnostic.message);
+  }
+  return bandwidth.value;
+}
+
 PartitionProblem load_partition_problem(const Arguments& arguments) {
   Overrides overrides = overrides_from(arguments);
   overrides.budget = arguments.text("--stage-budget", "unlimited");
@@ -17,7 +29,7 @@ PartitionProblem load_partition_problem(const Arguments& arguments) {
   return {.graph = problem.graph,
           .stages = static_cast<std::int32_t>(std::min<std::int64_t>(
               *arguments.integer("--stages"), std::numeric_limits<std::int32_t>::max())),
-          .bandwidth = arguments.number("--bandwidth"),
+          .bandwidth = bandwidth_from(arguments, problem.graph),
           .stage_budget = arguments.has("--stage-budget") ? std::optional(problem.budget) : std::nullopt,
           .rule = problem.rule,
           .recompute = problem.recompute};
@@ -50,16 +62,15 @@ Exit run_partition(const Arguments& arguments) {
 }  // namespace
 
 Command partition_command() {
-  const Flags own = {
-      {.name = "--stages",
-       .value = "K",
-       .help = "The most stages to use",
-       .numbers = Numbers{.least = 1, .most = kMaxValue},
-       .required = true},
-      number_flag("--bandwidth", "BYTES", "Bytes transferred in one unit of time (transfers are free)",
-                  {.least = kLeastBandwidth, .most = kMostBandwidth, .whole = false}),
-      {"--stage-budget", "B",
-       "The memory of each stage, such as 2GB, or 25% of the file order's peak (unlimited)"}};
+  const Flags own = {{.name = "--stages",
+                      .value = "K",
+                      .help = "The most stages to use",
+                      .numbers = Numbers{.least = 1, .most = kMaxValue},
+                      .required = true},
+                     {"--bandwidth", "RATE",
+                      "Such as 25GB/s, or bytes in one unit of the graph's time (transfers are free)"},
+                     {"--stage-budget", "B",
+                      "The memory of each stage, such as 2GB, or 25% of the file order's peak (unlimited)"}};
   Flags model = model_flags();
   std::erase_if(model, [](const Flag& flag) {
     return flag.name != "--rule" && flag.name != "--no-recompute" && flag.name != "--once";

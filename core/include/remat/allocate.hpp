@@ -26,6 +26,8 @@ struct Buffer {
   std::int32_t device = 0;
   /// A run's working memory, not a result: it takes no slot.
   bool scratch = false;
+  /// For people, as in `addmm_3` or `layer_norm[1]`. Unlike the id, it need not be unique, and may be empty.
+  std::string name;
 
   bool operator==(const Buffer&) const = default;
 };

@@ -15,6 +15,9 @@ namespace remat {
 /// The part of an operator's name that is not numbering or a path: "addmm" of "addmm_34".
 [[nodiscard]] std::string_view operator_kind(std::string_view name);
 
+/// The row of the operators that have no scope, in a graph where others do.
+inline constexpr std::string_view kNoModule = "(no module)";
+
 /// What a plan does with the operators of one module or of one kind.
 struct BreakdownRow {
   /// A module's dotted path, or a kind.
@@ -40,7 +43,8 @@ struct Breakdown {
   /// The run at which the same order would have its peak if nothing were recomputed.
   RunIndex run = 0;
   BreakdownRow total;
-  /// Each before those inside it, which it includes. Empty for a graph without scopes.
+  /// Each before those inside it, which it includes, so the outermost add up to the total. Empty for a graph
+  /// without scopes.
   std::vector<BreakdownRow> modules;
   /// By falling time paid, then by falling bytes saved and kept.
   std::vector<BreakdownRow> kinds;

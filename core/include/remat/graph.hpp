@@ -116,6 +116,8 @@ struct GraphTraits {
   /// The sizes of the parts of `resident` whose readers are known. A pipeline stage holds those that it
   /// reads, and the rest of `resident`.
   std::vector<Bytes> weights;
+  /// It is a training step that was derived from a model's forward pass, not traced.
+  bool estimated = false;
 
   bool operator==(const GraphTraits&) const = default;
 };

@@ -94,6 +94,13 @@ struct ReadOptions {
   /// For a graph that release 0.1 stored in a link or a browser. That release took a missing size for one
   /// byte, and passed over `resident`, `outputs`, `results`, and sizes on edges unless their key was named.
   bool lenient = false;
+  /// What messages call the options, by the command's flags such as "--size-key". Others go by their flags.
+  std::map<std::string, std::string> option_names;
+
+  [[nodiscard]] std::string name_of(const std::string& flag) const {
+    const auto found = option_names.find(flag);
+    return found == option_names.end() ? flag : found->second;
+  }
 };
 
 /// What ReadOptions can say about a file. It is filled in even when there are errors.
@@ -103,6 +110,8 @@ struct Origin {
   /// The attributes that hold numbers.
   std::vector<std::string> numeric_keys;
   std::vector<std::string> free_dims;
+  /// Those of them whose sizes the error asks for.
+  std::vector<std::string> missing_dims;
   /// What the file was taken for. Absent if it is no graph at all.
   std::optional<InputFormat> input_format;
   /// Whether some operators have no size, and whether only some have a time.
@@ -112,6 +121,8 @@ struct Origin {
   bool has_both_sizes = false;
   /// Whether ReadOptions::lenient made a difference.
   bool was_lenient = false;
+  /// Whether it is no graph but an order of one, as read_plan takes.
+  bool is_plan = false;
 };
 
 /// A graph with the settings that its text gave, or else its format's defaults.
@@ -172,6 +183,18 @@ struct ProblemSetup {
 };
 
 [[nodiscard]] ProblemSetup make_problem(const GraphFile& file, const Overrides& overrides = {});
+
+struct Bandwidth {
+  /// For PartitionProblem. 0 when there are errors.
+  double value = 0;
+  /// Such as "25 GB/s (25 B per ns)".
+  std::string meaning;
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Reads a rate such as "25 GB/s" or "100 Gbit/s" for a graph with a time unit, and for any graph a bare
+/// number of bytes in one unit of its time.
+[[nodiscard]] Bandwidth read_bandwidth(std::string_view text, const Graph& graph);
 
 struct PlanFile {
   /// Empty when there are errors.

@@ -1,6 +1,7 @@
 #include "search/lanes/dispatcher.hpp"
 
 #include "graph/sort.hpp"
+#include "remat/schedule.hpp"
 
 namespace remat::search::lanes {
 namespace {
@@ -88,6 +89,14 @@ std::optional<Schedule> dispatch(const Dataflow& flow, Limits limits, const Fini
     schedule.plan.starts.push_back(schedule.makespan - leads[run]);
   }
   return schedule;
+}
+
+Plan left_justify(Problem problem, const Plan& plan) {
+  const Replay given = replay(problem, plan);
+  problem.budget = given.peak;
+  const Plan early = schedule(problem, plan.ops);
+  const Replay checked = replay(problem, early);
+  return !checked.violation && checked.time == given.time ? early : plan;
 }
 
 }  // namespace remat::search::lanes

@@ -113,4 +113,7 @@ struct Schedule {
 /// The fastest plan with this finish order, if the order fits on one lane. More lanes never make it slower.
 [[nodiscard]] std::optional<Schedule> dispatch(const Dataflow& flow, Limits limits, const FinishOrder& order);
 
+/// People expect runs to start as early as they can. That is done if it changes neither makespan nor peak.
+[[nodiscard]] Plan left_justify(Problem problem, const Plan& plan);
+
 }  // namespace remat::search::lanes

@@ -8,6 +8,7 @@
 #include "search/lanes/annealer.hpp"
 #include "search/lanes/bound.hpp"
 #include "search/lanes/list_scheduler.hpp"
+#include "search/lanes/prune.hpp"
 
 // The search goes through fixed numbers of lanes, up to the first that is no less than the problem's, and
 // dispatches every order that it finds on the problem's lanes. What it does at each number does not depend on
@@ -58,9 +59,12 @@ constexpr double kColdStart = 0.006;
 /// proportion.
 constexpr double kNegligibleGap = 1e-3;
 constexpr double kLongOrder = 20'000;
+/// In runs looked at, at any effort. It lets 2,000 recomputations among 10,000 runs each be tried twice.
+constexpr std::int64_t kPruneWork = 40'000'000;
 
-enum class Kind : std::uint8_t { kBound, kDispatch, kList, kAnneal, kBisect };
-enum class Stage : std::uint8_t { kBegin, kShortcut, kLevel, kPeak };
+enum class Kind : std::uint8_t { kBound, kDispatch, kList, kAnneal, kBisect, kPrune };
+/// A lower peak can make room for more pruning, so that comes both before and after.
+enum class Stage : std::uint8_t { kBegin, kShortcut, kLevel, kPrune, kPeak, kPruneAgain };
 
 struct Task {
   Kind kind = Kind::kBound;
@@ -75,7 +79,7 @@ struct Outcome {
   bool fills_lanes = true;
   /// On the problem's lanes.
   Bytes budget = 0;
-  Score score{kMaxValue + 1, 0};
+  ParallelScore score;
 };
 
 /// Those that most often win come first.
@@ -109,14 +113,6 @@ Annealed bisect_budget(const Dataflow& flow, const FinishOrder& order, const Tas
   return best;
 }
 
-/// People expect runs to start as early as they can. That is done if it changes neither makespan nor peak.
-Plan left_justify(Problem problem, const Schedule& placed) {
-  problem.budget = replay(problem, placed.plan).peak;
-  const Plan early = schedule(problem, placed.plan.ops);
-  const Replay checked = replay(problem, early);
-  return !checked.violation && checked.time == placed.makespan ? early : placed.plan;
-}
-
 class LanesPhase final : public Phase {
  public:
   LanesPhase(const Request& request, Effort effort)
@@ -126,21 +122,24 @@ class LanesPhase final : public Phase {
         random_(mix(request.options.seed, static_cast<std::uint64_t>(effort))) {}
 
   std::vector<Message> next_round(const Findings& findings) override {
-    if (problem_.lanes == 1 || stage_ == Stage::kPeak || findings.infeasible()) return {};
+    if (problem_.lanes == 1 || stage_ == Stage::kPruneAgain || findings.infeasible()) return {};
     if (stage_ == Stage::kBegin) return begin(findings);
     if (seeds_.empty()) return {};
+    if (stage_ >= Stage::kPrune) return polish(findings);
     if (findings.parallel() && findings.parallel()->score.time <= findings.parallel_bound()) {
-      return lower_peak(findings);
+      return polish(findings);
     }
     if (std::exchange(stage_, Stage::kLevel) == Stage::kShortcut) return open_level();
     if (std::vector<Message> tasks = coolings(); !tasks.empty()) return tasks;
-    if (lanes() >= problem_.lanes) return lower_peak(findings);
+    if (lanes() >= problem_.lanes) return polish(findings);
     level_ = best_.fills_lanes ? level_ + 1 : kLevels.size() - 1;
     return open_level();
   }
 
   [[nodiscard]] Message run(const Message& message, Stop stop) const override {
     Task task;
+    unpack(message, task);
+    if (task.kind == Kind::kPrune) return run_prune(message, stop);
     Annealed found;
     unpack(message, task, found.order);
     const Dataflow flow(problem_);
@@ -156,12 +155,17 @@ class LanesPhase final : public Phase {
       outcome.fills_lanes = placed->lanes_used == limits.lanes;
       if (limits.lanes != problem_.lanes)
         placed = dispatch(flow, {problem_.lanes, found.budget}, found.order);
-      if (placed) outcome.score = {placed->makespan, placed->peak};
+      if (placed) outcome.score = {problem_.graph, placed->plan, {placed->makespan, placed->peak}};
     }
     return pack(outcome, found.order);
   }
 
   void absorb(const std::vector<Message>& results, Findings& findings) override {
+    if (stage_ == Stage::kPrune || stage_ == Stage::kPruneAgain) {
+      Plan pruned;
+      unpack(results.front(), pruned.ops, pruned.starts);
+      return findings.offer_pruned(std::move(pruned));
+    }
     Outcome winner;
     FinishOrder winning_order;
     for (const Message& result : results) {
@@ -185,7 +189,8 @@ class LanesPhase final : public Phase {
     if (winner.score.time <= kMaxValue &&
         (!findings.parallel() || winner.score < findings.parallel()->score)) {
       const Limits limits{problem_.lanes, winner.budget};
-      findings.offer_parallel(left_justify(problem_, *dispatch(Dataflow(problem_), limits, winning_order)));
+      findings.offer_parallel(
+          left_justify(problem_, dispatch(Dataflow(problem_), limits, winning_order)->plan));
     }
     if (stage_ == Stage::kLevel && best_.time > kMaxValue && lanes() <= problem_.lanes &&
         findings.best_plan()) {
@@ -204,7 +209,7 @@ class LanesPhase final : public Phase {
       total += kLevels[level].share / 100.0;
       if (level <= level_) done += kLevels[level].share / 100.0;
     }
-    return stage_ == Stage::kPeak ? 1 : done / total;
+    return stage_ >= Stage::kPrune ? 1 : done / total;
   }
 
  private:
@@ -290,19 +295,42 @@ class LanesPhase final : public Phase {
     return tasks;
   }
 
-  /// Looks for a plan of the same makespan under a lower budget.
-  std::vector<Message> lower_peak(const Findings& findings) {
-    stage_ = Stage::kPeak;
+  /// Goes through the stages that leave the makespan as it is.
+  std::vector<Message> polish(const Findings& findings) {
     std::vector<Message> tasks;
-    if (!findings.parallel() || findings.parallel()->score.peak <= findings.memory_bound().bytes)
-      return tasks;
-    const auto& [plan, score] = *findings.parallel();
+    while (tasks.empty() && stage_ != Stage::kPruneAgain) {
+      stage_ = std::max(Stage::kPrune, static_cast<Stage>(static_cast<int>(stage_) + 1));
+      if (!findings.parallel()) continue;
+      const auto& [plan, score, is_pruned] = *findings.parallel();
+      if (stage_ == Stage::kPeak) {
+        tasks = lower_peak(findings);
+      } else if (!is_pruned && std::cmp_greater(score.runs, request_.instance.count())) {
+        tasks.push_back(pack(task(Kind::kPrune, problem_.lanes), plan.ops, plan.starts));
+      }
+    }
+    return tasks;
+  }
+
+  [[nodiscard]] Message run_prune(const Message& message, Stop stop) const {
+    Task task;
+    Plan plan;
+    unpack(message, task, plan.ops, plan.starts);
+    plan = prune(problem_, std::move(plan), kPruneWork, stop);
+    return pack(plan.ops, plan.starts);
+  }
+
+  /// Looks for a plan of the same makespan under a lower budget, without recomputing more.
+  std::vector<Message> lower_peak(const Findings& findings) {
+    std::vector<Message> tasks;
+    const auto& [plan, score, is_pruned] = *findings.parallel();
+    if (score.peak <= findings.memory_bound().bytes) return tasks;
     const FinishOrder order = finish_order(problem_, plan);
     for (std::int64_t chain = 0; chain < kChains; ++chain) {
       Task next = cooling(problem_.lanes, work_ / kPeakPart / kChains, chain, random_);
       next.settings.limits.budget = score.peak;
       next.settings.target = score.time;
       next.settings.lower_peak = true;
+      next.settings.most_runs = 0;
       if (next.settings.work < cooling_ / 2) next.settings.temperature = kColdStart;
       tasks.push_back(pack(next, order));
       if (score.time > findings.parallel_bound()) continue;

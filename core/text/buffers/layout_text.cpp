@@ -1,9 +1,9 @@
 #include <string>
 
+#include "plan/figures.hpp"
 #include "remat/read.hpp"
 #include "text/buffers/layout_report.hpp"
 #include "text/report/escape.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::report {
 namespace {

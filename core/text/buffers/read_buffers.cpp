@@ -90,9 +90,10 @@ class TableReader {
     ignored_.resize(cells_.size());
     ignored_[place] = true;
     if (cell.empty()) return;
-    const std::string why = heading(cell) == "offset"
-                                ? "offsets are found afresh"
-                                : "those read are id, lower, upper (or end), size, alignment and device";
+    const std::string why =
+        heading(cell) == "offset"
+            ? "offsets are found afresh"
+            : "those read are id, lower, upper (or end), size, alignment, device and name";
     source_.warn(place_of(cell), "the column " + cite(cell_text(cell)) + " was ignored: " + why);
   }
 
@@ -106,7 +107,9 @@ class TableReader {
     for (std::size_t place = 0; place < cells_.size(); ++place) {
       const std::string_view cell = cells_[place];
       const std::optional<Column> column = column_of(cell);
-      if (!column) {
+      if (heading(cell) == "name" && !name_place_) {
+        name_place_ = place;
+      } else if (!column) {
         ignore_column(place);
       } else if (places_.at(*column)) {
         source_.error(place_of(cell), "this is a second column for " + std::string(kColumnNames.at(*column)));
@@ -210,7 +213,8 @@ class TableReader {
       if (cell(column).empty()) fail(place_of(row_), "this row has no " + name(column));
     }
     for (std::size_t place = 0; place < cells_.size(); ++place) {
-      if (cells_[place].empty() || is_ignored(place) || std::ranges::find(places_, place) != places_.end())
+      if (cells_[place].empty() || is_ignored(place) || place == name_place_ ||
+          std::ranges::find(places_, place) != places_.end())
         continue;
       fail(place_of(cells_[place]), "the header has no column for " + cite(cells_[place]));
     }
@@ -239,6 +243,7 @@ class TableReader {
   }
 
   void read_options(Buffer& buffer) {
+    if (name_place_ && *name_place_ < cells_.size()) buffer.name = cell_text(cells_[*name_place_]);
     if (!cell(kAlignment).empty()) buffer.alignment = number(kAlignment, Quantity::kSize);
     if (buffer.alignment == 0) fail(place_of(cell(kAlignment)), "alignment must be at least 1");
     if (!cell(kDevice).empty())
@@ -260,6 +265,8 @@ class TableReader {
   const Header& header_;
   /// Where in a row each column's cell is.
   std::array<std::optional<std::size_t>, kColumnCount> places_;
+  /// Apart from the others, since tables of operators have such a column too.
+  std::optional<std::size_t> name_place_;
   std::vector<bool> ignored_;
   bool end_is_inclusive_ = false;
   std::string_view rest_;

@@ -10,13 +10,14 @@ namespace remat {
 namespace {
 
 /// Also quotes what read_buffers would take for a comment, a ruler or another delimiter, or would tidy.
-std::string id_field(const std::string& id) {
+std::string text_field(const std::string& word) {
   const auto is_word = [](char c) { return text::is_letter(c) || text::is_digit(c) || c == '_'; };
   const auto is_plain = [&](char c) { return is_word(c) || text::is_one_of(c, ".#-/:"); };
-  if (id.empty()) return R"("")";
-  if (is_word(id[0]) && std::ranges::all_of(id, is_plain)) return id;
-  if (id.size() > 1 && id[0] == '-' && std::all_of(id.begin() + 1, id.end(), text::is_digit)) return id;
-  const std::string field = report::csv_field(id);
+  if (word.empty()) return R"("")";
+  if (is_word(word[0]) && std::ranges::all_of(word, is_plain)) return word;
+  if (word.size() > 1 && word[0] == '-' && std::all_of(word.begin() + 1, word.end(), text::is_digit))
+    return word;
+  const std::string field = report::csv_field(word);
   return field.starts_with('"') ? field : '"' + field + '"';
 }
 
@@ -28,15 +29,17 @@ void write_buffers(std::span<const Buffer> buffers, std::span<const Bytes> offse
   const bool aligned =
       std::ranges::any_of(buffers, [](const Buffer& buffer) { return buffer.alignment != 1; });
   const bool devices = std::ranges::any_of(buffers, [](const Buffer& buffer) { return buffer.device != 0; });
+  const bool named = std::ranges::any_of(buffers, [](const Buffer& buffer) { return !buffer.name.empty(); });
   report::Writer out(sink);
   out << "id,lower,upper,size" << (aligned ? ",alignment" : "") << (devices ? ",device" : "")
-      << (placed ? ",offset\n" : "\n");
+      << (placed ? ",offset" : "") << (named ? ",name\n" : "\n");
   for (std::size_t row = 0; row < buffers.size(); ++row) {
     const Buffer& buffer = buffers[row];
-    out << id_field(buffer.id) << ',' << buffer.lower << ',' << buffer.upper << ',' << buffer.size;
+    out << text_field(buffer.id) << ',' << buffer.lower << ',' << buffer.upper << ',' << buffer.size;
     if (aligned) out << ',' << buffer.alignment;
     if (devices) out << ',' << buffer.device;
     if (placed) out << ',' << offsets[row];
+    if (named) out << ',' << text_field(buffer.name);
     out << '\n';
   }
   out.flush();

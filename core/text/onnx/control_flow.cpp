@@ -167,7 +167,8 @@ class Loop {
 
   [[noreturn]] void ask_for_count() {
     inference_.dims().ask(count_name_);
-    site_.fail("its sizes depend on how many times it runs; give that: " + dim_flags({&count_name_, 1}));
+    site_.fail("its sizes depend on how many times it runs; give that: " +
+               inference_.dims().request({&count_name_, 1}));
   }
 
   /// `last` is the last iteration's outputs.

@@ -95,18 +95,27 @@ bool FreeDimensions::correct(std::string_view tensor, Dims& dims) {
   return any;
 }
 
-std::string dim_flags(std::span<const std::string> names) {
+std::string FreeDimensions::request(std::span<const std::string> names) {
   const auto is_plain = [](char c) {
     return text::is_letter(c) || text::is_digit(c) || text::is_one_of(c, "_.:/-");
   };
-  std::set<std::string_view> seen;
-  std::string flags;
+  const bool by_flag = options_.name_of("--dim") == "--dim";
+  Request& made = requests_.emplace_back();
   for (const std::string& name : names) {
-    if (!seen.insert(name).second) continue;
-    flags += flags.empty() ? "--dim " : " --dim ";
-    flags += std::ranges::all_of(name, is_plain) ? name + "=N" : '\'' + name + "=N'";
+    if (std::ranges::find(made.names, name) != made.names.end()) continue;
+    if (!made.names.empty()) made.text += by_flag ? " " : ", ";
+    made.names.push_back(name);
+    const std::string setting = std::ranges::all_of(name, is_plain) ? name + "=N" : '\'' + name + "=N'";
+    made.text += by_flag ? "--dim " + setting : text::cite(name);
   }
-  return flags;
+  return made.text;
+}
+
+std::vector<std::string> FreeDimensions::requested_in(std::string_view message) const {
+  const auto found = std::find_if(requests_.rbegin(), requests_.rend(), [&](const Request& made) {
+    return message.find(made.text) != text::kNowhere;
+  });
+  return found == requests_.rend() ? std::vector<std::string>() : found->names;
 }
 
 bool declares(const Body& body, const std::string& name) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "remat/read.hpp"
 #include "text/onnx/model.hpp"
 
 namespace remat::onnx {
@@ -21,7 +22,7 @@ class FreeDimensions {
     std::vector<std::string> missing;
   };
 
-  explicit FreeDimensions(const std::map<std::string, std::int64_t>& given) : given_(given) {}
+  explicit FreeDimensions(const ReadOptions& options) : options_(options), given_(options.dims) {}
 
   /// Call this first: a formula follows from the names that the inputs have by themselves.
   void learn_names(std::span<const Declaration> inputs);
@@ -33,21 +34,31 @@ class FreeDimensions {
   /// The size given to this name, which the user is offered from now on.
   std::optional<std::int64_t> ask(const std::string& name);
 
+  /// The words that ask for these sizes in a message: `--dim batch=N`, or the names if there is no such flag.
+  [[nodiscard]] std::string request(std::span<const std::string> names);
+  /// The names that a message asks for in this way.
+  [[nodiscard]] std::vector<std::string> requested_in(std::string_view message) const;
+
   /// Those asked for so far, in order.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
   [[nodiscard]] bool is_given(const std::string& name) const { return given_.contains(name); }
 
  private:
+  struct Request {
+    std::string text;
+    std::vector<std::string> names;
+  };
+
   std::optional<std::int64_t> size_of(const std::string& name, std::vector<std::string>& missing);
 
+  const ReadOptions& options_;
   const std::map<std::string, std::int64_t>& given_;
+  std::vector<Request> requests_;
   std::set<std::string, std::less<>> input_names_;
   std::vector<std::string> names_;
 };
 
 [[nodiscard]] std::string axis_name(std::string_view tensor, std::size_t axis);
-/// Such as `--dim batch=N`, once for each name.
-[[nodiscard]] std::string dim_flags(std::span<const std::string> names);
 /// Whether any tensor of the body or its subgraphs has a free dimension of this name.
 [[nodiscard]] bool declares(const Body& body, const std::string& name);
 

@@ -154,7 +154,7 @@ void Inference::add_inputs(Frame& frame) {
     add(frame, input.name, std::move(tensor), Value::Origin::kInput);
   }
   if (!missing.empty())
-    throw Invalid("the model has free dimensions; give their sizes: " + dim_flags(missing) + advice);
+    throw Invalid("the model has free dimensions; give their sizes: " + dims_.request(missing) + advice);
 }
 
 std::vector<ValueIndex> Inference::run_nodes(const Body& body, Frame& frame) {

@@ -56,6 +56,8 @@ struct Caveats {
   std::set<std::string> uncounted;
   /// Whether some size is only the largest that data could make it.
   bool upper_bound = false;
+  /// Set for the whole network, once it has a backward pass.
+  bool estimated = false;
 
   void add(const Caveats& other) {
     stated.insert(other.stated.begin(), other.stated.end());

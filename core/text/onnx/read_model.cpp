@@ -4,6 +4,7 @@
 
 #include "text/onnx/network.hpp"
 #include "text/read/characters.hpp"
+#include "text/report/report.hpp"
 
 namespace remat::onnx {
 namespace {
@@ -19,7 +20,7 @@ void say(GraphFile& file, Severity severity, std::string_view message) {
 
 void check_options(const ReadOptions& options) {
   if (options.reverse_edges)
-    throw Invalid("--reverse-edges needs a form with edges, and this is an ONNX model");
+    throw Invalid(options.name_of("--reverse-edges") + " needs a form with edges, and this is an ONNX model");
   for (const auto& [name, size] : options.dims) {
     if (size < 0 || size > kMaxValue) throw Invalid("the size of " + text::cite(name) + " is out of range");
   }
@@ -38,9 +39,11 @@ void check_names(const ReadOptions& options, const std::vector<std::string>& fre
   }
 }
 
-void describe(const Caveats& caveats, const ReadOptions& options, GraphFile& file) {
+void describe(const Caveats& caveats, const ReadOptions& options, FreeDimensions& dims, GraphFile& file) {
   if (options.size_key || options.time_key)
-    say(file, Severity::kWarning, "--size-key and --time-key mean nothing for an ONNX model");
+    say(file, Severity::kWarning,
+        options.name_of("--size-key") + " and " + options.name_of("--time-key") +
+            " mean nothing for an ONNX model");
   if (!caveats.stated.empty()) {
     say(file, Severity::kWarning,
         "the file's own shapes were used for " +
@@ -50,18 +53,16 @@ void describe(const Caveats& caveats, const ReadOptions& options, GraphFile& fil
   if (!caveats.uncounted.empty()) {
     say(file, Severity::kWarning,
         "a loop that ends when its data says so is timed for one iteration; give its count: " +
-            dim_flags(std::vector(caveats.uncounted.begin(), caveats.uncounted.end())));
+            dims.request(std::vector(caveats.uncounted.begin(), caveats.uncounted.end())));
   }
   if (caveats.upper_bound)
     say(file, Severity::kWarning,
         "some sizes depend on data and count at their largest, so memory is an upper bound");
   say(file, Severity::kWarning,
       options.training
-          ? "this training step is an estimate: its backward pass is derived from what each operator's "
-            "gradient reads, and times are from an A100's roofline"
-          : "this is inference, which gains little from recomputation; --training plans an estimated "
-            "training "
-            "step. Times are from an A100's roofline");
+          ? std::string(report::kEstimateNote)
+          : "this is inference, which gains little from recomputation; " + options.name_of("--training") +
+                " plans an estimated training step. Times are from an A100's roofline");
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ GraphFile read_model(std::uint64_t file_size, const ReadAt& read, const ReadOpti
   GraphFile file{.format = Format::kJson};
   file.origin.format = "ONNX";
   file.origin.input_format = InputFormat::kOnnx;
-  FreeDimensions dims(options.dims);
+  FreeDimensions dims(options);
   try {
     check_options(options);
     const std::string bytes = outline(file_size, read, limits);
@@ -83,10 +84,12 @@ GraphFile read_model(std::uint64_t file_size, const ReadAt& read, const ReadOpti
     Network network = infer_shapes(model, dims, limits);
     check_names(options, dims.names(), model, file);
     if (options.training) add_backward_pass(network);
+    network.caveats.estimated = options.training;
     file.graph = to_graph(network);
-    describe(network.caveats, options, file);
+    describe(network.caveats, options, dims, file);
   } catch (const Invalid& invalid) {
     say(file, Severity::kError, invalid.what());
+    file.origin.missing_dims = dims.requested_in(invalid.what());
   } catch (const GraphError& error) {
     say(file, Severity::kError, error.what());
   }

@@ -32,14 +32,14 @@ StatedShapes stated_shapes(const Site& site, Type type, FreeDimensions& dims) {
     auto [tensor, missing] = dims.resolve(declaration);
     if (!missing.empty()) {
       return {.lack = declaration.dims
-                          ? "the file leaves its size free; give it: " + dim_flags(missing)
-                          : no_shape + "; give the size of each axis, from " + dim_flags(missing) + " on"};
+                          ? "the file leaves its size free; give it: " + dims.request(missing)
+                          : no_shape + "; give the size of each axis, from " + dims.request(missing) + " on"};
     }
     if (!tensor.follows_dims && may_be_stale(tensor.dims, site) && !dims.correct(name, tensor.dims)) {
       return {.lack = "the file states " + dims_text(tensor.dims) + " for " + text::cite(name) +
                       " whatever the free dimensions are, which may be left from other sizes; correct or "
                       "confirm its axes, as in " +
-                      dim_flags(std::vector{axis_name(name, 0)})};
+                      dims.request(std::vector{axis_name(name, 0)})};
     }
     output = std::move(tensor);
   }

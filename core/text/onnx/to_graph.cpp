@@ -48,6 +48,7 @@ class GraphMaker {
     }
     traits_.time_scale.unit = TimeUnit::kNanosecond;
     traits_.upper_bound = network_.caveats.upper_bound;
+    traits_.estimated = network_.caveats.estimated;
     return builder_.build(traits_);
   }
 

@@ -5,6 +5,7 @@
 #include "text/read/characters.hpp"
 #include "text/read/formats.hpp"
 #include "text/read/json.hpp"
+#include "text/read/refusals.hpp"
 #include "text/report/times.hpp"
 
 namespace remat {
@@ -83,7 +84,26 @@ void blank_colours(Source& source) {
   }
 }
 
+/// An answer may declare its nodes as a listing does. A list after them is the order, and without one they
+/// are.
+void blank_declarations(Source& source) {
+  std::vector<std::pair<std::string_view, std::string_view>> declarations;
+  bool has_list = false;
+  for (std::string_view rest = source.text(); !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    const std::string_view variable = declared_node(line);
+    if (!variable.empty()) declarations.emplace_back(line, variable);
+    has_list = has_list || (variable.empty() && line.find('{') != kNowhere);
+  }
+  for (const auto& [line, variable] : declarations) {
+    const auto at = static_cast<std::size_t>(variable.data() - line.data());
+    source.blank(has_list ? line : line.substr(0, at));
+    source.blank(line.substr(at + variable.size()));
+  }
+}
+
 void read_any_plan(PlanDraft& draft) {
+  blank_declarations(draft.source());
   const std::string_view text = trim(draft.source().text());
   if (starts_json(text)) return read_json_plan(draft, text);
   if (starts_operations(draft)) return read_operations(draft);

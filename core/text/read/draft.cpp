@@ -189,15 +189,17 @@ void Draft::apply_settings() {
 void Draft::check_unused_options() {
   const InputFormat format = *file_.origin.input_format;
   if (format < InputFormat::kJson && (options_.size_key || options_.time_key))
-    source_.warn(nullptr,
-                 "--size-key and --time-key were not used: this form has no attributes for them to name");
+    source_.warn(nullptr, options_.name_of("--size-key") + " and " + options_.name_of("--time-key") +
+                              " were not used: this form has no attributes for them to name");
   if (format <= InputFormat::kJson && options_.reverse_edges)
-    source_.error(nullptr,
-                  "--reverse-edges needs a form with edges, and in this one operators list their inputs");
+    source_.error(nullptr, options_.name_of("--reverse-edges") +
+                               " needs a form with edges, and in this one operators list their inputs");
   if (!options_.dims.empty())
-    source_.warn(nullptr, "--dim was not used: only an ONNX model has free dimensions");
+    source_.warn(nullptr,
+                 options_.name_of("--dim") + " was not used: only an ONNX model has free dimensions");
   if (options_.training)
-    source_.error(nullptr, "--training needs an ONNX model, whose operators have known gradients");
+    source_.error(nullptr, options_.name_of("--training") +
+                               " needs an ONNX model, whose operators have known gradients");
 }
 
 GraphFile Draft::finish() {

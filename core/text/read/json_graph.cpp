@@ -8,6 +8,7 @@
 #include "text/read/labels.hpp"
 #include "text/read/names.hpp"
 #include "text/read/tokens.hpp"
+#include "text/report/report.hpp"
 
 namespace remat::text {
 namespace {
@@ -65,11 +66,14 @@ class JsonGraphReader {
             source_.number(size.scalar(), Quantity::kSize, "a weight's size", size.place));
     } else if (is_spelt(member.key, "upperbound") && member.kind == Kind::kBoolean) {
       draft_.traits().upper_bound = member.text == "true";
+    } else if (is_spelt(member.key, "estimated") && member.kind == Kind::kBoolean) {
+      draft_.traits().estimated = member.text == "true";
+      if (draft_.traits().estimated) source_.warn(nullptr, std::string(report::kEstimateNote));
     } else {
       fail(member.place,
            "unknown key " + cite(member.key) +
                "; a graph has version, operators, budget, output, outputs, resident, weights, rule, "
-               "require, time_unit, memory_unit, upper_bound and metadata");
+               "require, time_unit, memory_unit, upper_bound, estimated and metadata");
     }
   }
 

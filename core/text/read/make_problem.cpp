@@ -138,9 +138,10 @@ class ProblemMaker {
     }
     if (count == 0) return;
     if (count > kMostNamed) names += " and " + std::to_string(count - kMostNamed) + " more";
-    report(Severity::kWarning,
-           names + (count == 1 ? " is" : " are") + " marked once but skipped, since no output depends on " +
-               (count == 1 ? "it" : "them") + "; to run a side effect, name it with --keep or require all");
+    report(Severity::kWarning, names + (count == 1 ? " is" : " are") +
+                                   " marked once but skipped, since no output depends on " +
+                                   (count == 1 ? "it" : "them") +
+                                   "; to run a side effect, keep it as an output or require all operators");
   }
 
   /// Operators are added in file order, so each keeps its index.

@@ -59,13 +59,15 @@ const Operator* MissingFigures::complete(const Operator& op, Place place) {
   completed_ = op;
   if (sizeless) {
     completed_.output_mem = stand_in(sizes_, [&] {
-      return source_.number(options_.default_size.value_or("1"), Quantity::kSize, "--default-size", nullptr);
+      return source_.number(options_.default_size.value_or("1"), Quantity::kSize,
+                            options_.name_of("--default-size"), nullptr);
     });
     std::ranges::fill(completed_.results, completed_.output_mem);
   }
   if (op.time_cost == kUnset) {
     completed_.time_cost = stand_in(times_, [&] {
-      return source_.times().read(options_.default_time.value_or("1"), "--default-time", nullptr);
+      return source_.times().read(options_.default_time.value_or("1"), options_.name_of("--default-time"),
+                                  nullptr);
     });
   }
   if (options_.unit_sizes) count_slots(completed_);
@@ -88,8 +90,8 @@ std::string MissingFigures::unused_keys() const {
 void MissingFigures::check_named(const std::optional<std::string>& key, std::string_view flag,
                                  const Gap& gap) const {
   if (key && gap.count == operators_)
-    fail(nullptr,
-         "nothing has the attribute " + cite(*key) + " that " + std::string(flag) + " names" + unused_keys());
+    fail(nullptr, "nothing has the attribute " + cite(*key) + " that " + options_.name_of(std::string(flag)) +
+                      " names" + unused_keys());
 }
 
 void MissingFigures::settle_sizes(GraphTraits& traits) {
@@ -102,19 +104,21 @@ void MissingFigures::settle_sizes(GraphTraits& traits) {
     falls_back_on_slots_ = true;
     return;
   }
-  const std::string naming = unused_.empty() ? "" : "name the key of the sizes with --size-key, ";
+  const std::string naming =
+      unused_.empty() ? "" : "name the key of the sizes with " + options_.name_of("--size-key") + ", ";
   fail(has_none ? unused_.front().place : sizes_.first.place,
        (has_none ? "no operator has a size under 'output_mem'" : lacking(sizes_, "size")) + unused_keys() +
-           "; " + naming +
-           "say what a missing size is with --default-size, or count slots with --unit-sizes");
+           "; " + naming + "say what a missing size is with " + options_.name_of("--default-size") +
+           ", or count slots with " + options_.name_of("--unit-sizes"));
 }
 
 void MissingFigures::settle_times() {
   check_named(options_.time_key, "--time-key", times_);
   if (!origin_.lacks_times || options_.default_time) return;
   const std::string gap = lacking(times_, "time") + unused_keys();
-  if (!options_.lenient) fail(times_.first.place, gap + "; say what a missing time is with --default-time");
-  source_.warn(times_.first.place, gap + "; a missing time counts as 1 unless --default-time says otherwise");
+  const std::string option = options_.name_of("--default-time");
+  if (!options_.lenient) fail(times_.first.place, gap + "; say what a missing time is with " + option);
+  source_.warn(times_.first.place, gap + "; a missing time counts as 1 unless " + option + " says otherwise");
 }
 
 /// With a default such as DOT's `node [...]`, or as scratch memory, a misspelt cost leaves no gap.
@@ -143,8 +147,10 @@ void MissingFigures::warn_of_counting() {
                                 "each result, and time in runs"
                               : "the graph has no sizes, so memory is counted in slots, one for each result");
   } else if (counts_runs) {
-    source_.warn(nullptr, "the graph has no times, so time is counted in runs" + unused_keys() +
-                              (unused_.empty() ? "" : "; name the key of the times with --time-key"));
+    source_.warn(
+        nullptr,
+        "the graph has no times, so time is counted in runs" + unused_keys() +
+            (unused_.empty() ? "" : "; name the key of the times with " + options_.name_of("--time-key")));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <optional>
 
 #include "text/read/characters.hpp"
@@ -179,22 +180,9 @@ Number parse_spelled(std::string_view text, Quantity quantity, Bytes whole) {
   return error.empty() ? scale(decimal, suffix, quantity, whole) : failure(error);
 }
 
-}  // namespace
-
-Number parse_number(std::string_view text, Quantity quantity, Bytes whole) {
-  return parse_spelled(normalise(text), quantity, whole);
-}
-
-Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark) {
+/// Says all of a Fraction but its value, which is in `decimal`.
+Fraction read_decimal(std::string_view rest, char mark, Decimal& decimal) {
   constexpr std::int64_t kMostCounted = 1000;
-  std::string plain = normalise(text);
-  if (plain.starts_with('+')) plain.erase(0, 1);
-  if (plain.starts_with("0x") || plain.starts_with('-')) {
-    const Number number = parse_number(plain, Quantity::kCount);
-    if (!number.error.empty()) return {.error = number.error};
-    plain = std::to_string(number.value);
-  }
-  std::string_view rest = plain;
   std::string mantissa(trim(rest.substr(0, rest.find_first_not_of("0123456789.,_' "))));
   rest.remove_prefix(std::min(rest.find_first_not_of("0123456789.,_' "), rest.size()));
   const std::optional<std::int64_t> exponent = take_exponent(rest);
@@ -211,7 +199,7 @@ Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark)
     mantissa.erase(last, 1);
   }
   result.two_ways = two_ways && !exponent;
-  Decimal decimal{.exponent = exponent.value_or(0)};
+  decimal.exponent = exponent.value_or(0);
   if (const std::string_view error = read_mantissa(mantissa, false, decimal); !error.empty())
     return {.error = std::string(error)};
   if (const std::size_t digit = decimal.digits.find_last_not_of('0'); digit != kNowhere) {
@@ -220,6 +208,26 @@ Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark)
         static_cast<std::int32_t>(std::clamp<std::int64_t>(-decimal.exponent - zeros, 0, kMostCounted));
   }
   if (!two_ways && last != kNowhere && !is_grouped(mantissa)) result.mark = mantissa[last];
+  return result;
+}
+
+}  // namespace
+
+Number parse_number(std::string_view text, Quantity quantity, Bytes whole) {
+  return parse_spelled(normalise(text), quantity, whole);
+}
+
+Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark) {
+  std::string plain = normalise(text);
+  if (plain.starts_with('+')) plain.erase(0, 1);
+  if (plain.starts_with("0x") || plain.starts_with('-')) {
+    const Number number = parse_number(plain, Quantity::kCount);
+    if (!number.error.empty()) return {.error = number.error};
+    plain = std::to_string(number.value);
+  }
+  Decimal decimal;
+  Fraction result = read_decimal(plain, mark, decimal);
+  if (!result.error.empty()) return result;
   decimal.exponent += decimals;
   bool exact = true;
   const Number whole = multiply(decimal, 1, exact);
@@ -227,6 +235,17 @@ Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark)
   result.value = doubled.error.empty() ? (doubled.value + 1) / 2 : whole.value;
   result.error = whole.error;
   return result;
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  const std::string plain = normalise(text);
+  Decimal decimal;
+  if (!read_decimal(std::string_view(plain).substr(plain.starts_with('+') ? 1 : 0), '.', decimal)
+           .error.empty())
+    return std::nullopt;
+  // Without a point, the locale has no say.
+  char* end = nullptr;
+  return std::strtod((decimal.digits + 'e' + std::to_string(decimal.exponent)).c_str(), &end);
 }
 
 bool is_percentage(std::string_view text) {

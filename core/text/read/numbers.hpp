@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -44,6 +45,9 @@ struct Fraction {
 
 /// `mark` is the decimal mark if that is known. Otherwise `1.024` has decimals and `1,024` has none.
 [[nodiscard]] Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark);
+
+/// A number that is not negative, whose point marks decimals. Missing for any other text.
+[[nodiscard]] std::optional<double> parse_real(std::string_view text);
 
 [[nodiscard]] bool is_percentage(std::string_view text);
 /// Whether the text ends in a unit of bytes, as `4 MiB` does.

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <optional>
 
 #include "remat/buffer_table.hpp"
 #include "text/read/characters.hpp"
+#include "text/read/decode.hpp"
 #include "text/read/formats.hpp"
 #include "text/read/refusals.hpp"
 
@@ -54,6 +56,13 @@ GraphFile read_graph(std::string_view bytes, const Limits& limits, const ReadOpt
     file.diagnostics = {{.message =
                              "this is a table of buffers, not a graph; give it to 'remat allocate' or to "
                              "the page's Buffers view"}};
+  }
+  if (has_errors(file.diagnostics) && !options.input_format && looks_like_plan(decode(bytes).text)) {
+    file.origin = {.is_plan = true};
+    Diagnostic fault =
+        *std::ranges::find(file.diagnostics, Diagnostic::Severity::kError, &Diagnostic::severity);
+    fault.message = "this is a plan, not a graph; give it to 'remat check' or to the page's Check my order";
+    file.diagnostics = {fault};
   }
   return file;
 }

@@ -11,6 +11,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::size_t kSampleLength = 8192;
+
 constexpr std::string_view kUnpack = ", not plain text; unpack it and give the text file inside";
 constexpr std::string_view kSave = ", not plain text; save or copy its contents as plain text";
 constexpr std::string_view kRaw = ", not plain text; give the address or the contents of the raw file";
@@ -114,8 +116,35 @@ std::string refuse_bytes(std::string_view bytes) {
   return "";
 }
 
+bool looks_like_plan(std::string_view text) {
+  const std::string_view sample = trim(text).substr(0, kSampleLength);
+  if (sample.starts_with("# remat ops ") || sample.starts_with("Order:")) return true;
+  if (starts_json(sample)) return has_root_key(text, {"steps"}) && !has_root_key(text, {"operators"});
+  // A list in braces, as the challenge's statement writes its answers, or as a program would return it.
+  const std::size_t open = sample.find('{');
+  const std::string_view list = open == kNowhere ? "" : sample.substr(open + 1);
+  const auto is_in_list = [](char c) {
+    return is_letter(c) || is_digit(c) || is_space(c) || !is_ascii(c) || is_one_of(c, ",'_*};");
+  };
+  if (open < sample.find_first_of("#\n") && has(list, ",") && std::ranges::all_of(list, is_in_list))
+    return true;
+  // The statement also declares each recomputed copy, with a prime.
+  for (std::string_view rest = sample; !rest.empty();) {
+    const std::string_view variable = declared_node(take_line(rest));
+    if (variable.ends_with('\'') || variable.ends_with("’") || variable.ends_with("′")) return true;
+  }
+  return false;
+}
+
+std::string_view declared_node(std::string_view line) {
+  constexpr std::string_view kType = "Node ";
+  line = trim(line);
+  const std::size_t end = line.find_first_of("{(=");
+  if (!line.starts_with(kType) || end == kNowhere || !has(line, "\"")) return "";
+  return trim(line.substr(kType.size(), end - kType.size()));
+}
+
 std::string refuse_text(std::string_view text) {
-  constexpr std::size_t kSampleLength = 8192;
   text = trim(text);
   const std::string_view sample = text.substr(0, kSampleLength);
   if (sample.starts_with('<')) {
@@ -127,7 +156,7 @@ std::string refuse_text(std::string_view text) {
   if (starts_json(sample) && has_root_key(text, {"workflow"})) {
     return refusal("WfCommons JSON",
                    ", which is not read; write its tasks as node-link JSON, each with the size of its output "
-                   "files, and name the attributes with --size-key and --time-key");
+                   "files as output_mem and its time as time_cost");
   }
   if (has(sample, "= placeholder[target=")) return refusal("an FX print-out", kFromPyTorch);
   if (!has(sample, "{") && has(sample, "graph") && (has(sample, "node [") || has(sample, "node\n")) &&

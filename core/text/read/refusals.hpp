@@ -13,4 +13,9 @@ namespace remat::text {
 /// For text that did not read as a graph.
 [[nodiscard]] std::string refuse_text(std::string_view text);
 
+/// Whether a text that could not be read as a graph is an order of one.
+[[nodiscard]] bool looks_like_plan(std::string_view text);
+/// The `c'` of a line such as `Node c'{"C", {}, 100, 100, 5};`. Empty for any other line.
+[[nodiscard]] std::string_view declared_node(std::string_view line);
+
 }  // namespace remat::text

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <vector>
 
+#include "plan/figures.hpp"
 #include "text/report/escape.hpp"
-#include "text/report/figures.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"
 

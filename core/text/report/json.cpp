@@ -32,6 +32,7 @@ void write_reference(JsonWriter& json, const Graph& graph, ResultRef result, Jso
 void write_memory_meaning(JsonWriter& json, const Graph& graph) {
   if (graph.counts_slots()) json.member("memory_unit", to_string(MemoryUnit::kSlots));
   if (graph.traits().upper_bound) json.member("upper_bound", true);
+  if (graph.traits().estimated) json.member("estimated", true);
 }
 
 void write_ids(JsonWriter& json, const Graph& graph, std::span<const OpIndex> ops) {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "plan/figures.hpp"
 #include "remat/write.hpp"
-#include "text/report/figures.hpp"
 
 namespace remat::report {
 

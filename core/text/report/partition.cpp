@@ -8,9 +8,9 @@
 
 #include "job/gap.hpp"
 #include "partition/stage_graph.hpp"
+#include "plan/figures.hpp"
 #include "remat/read.hpp"
 #include "text/report/escape.hpp"
-#include "text/report/figures.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"
 
@@ -179,11 +179,7 @@ void write_totals(Writer& out, const PartitionProblem& problem, const Partition&
   line(out, "Latency") << cost_text(partition.latency, problem.graph) << '\n';
   line(out, "Stages") << grouped(std::ssize(partition.stages)) << " of " << grouped(problem.stages)
                       << " used\n";
-  line(out, "Transfers") << (problem.bandwidth
-                                 ? readable(*problem.bandwidth) +
-                                       (problem.graph.counts_slots() ? " slots per " : " B per ") +
-                                       unit_name(problem.graph)
-                                 : "free")
+  line(out, "Transfers") << (problem.bandwidth ? bandwidth_text(*problem.bandwidth, problem.graph) : "free")
                          << '\n';
   if (problem.stage_budget) {
     line(out, "Budget") << MemoryText(problem.graph).exact(*problem.stage_budget)
@@ -227,6 +223,26 @@ void write_text(Writer& out, const PartitionProblem& problem, const Partition& p
 }
 
 }  // namespace
+
+double units_in_a_second(TimeUnit unit) {
+  if (unit == TimeUnit::kNanosecond) return 1e9;
+  if (unit == TimeUnit::kMicrosecond) return 1e6;
+  return unit == TimeUnit::kMillisecond ? 1e3 : 1;
+}
+
+std::string bandwidth_text(double bandwidth, const Graph& graph) {
+  const TimeUnit unit = graph.time_scale().unit;
+  std::string own =
+      readable(bandwidth) + (graph.counts_slots() ? " slots per " : " B per ") + unit_name(graph);
+  if (unit == TimeUnit::kNone || graph.counts_slots()) return own;
+  double rate = bandwidth * units_in_a_second(unit);
+  std::string prefix;
+  for (std::string_view larger = "kMGT"; rate >= 1000 && !larger.empty(); larger.remove_prefix(1)) {
+    rate /= 1000;
+    prefix = larger.substr(0, 1);
+  }
+  return readable(rate) + ' ' + prefix + "B/s (" + own + ')';
+}
 
 std::string readable(double number) {
   if (is_whole(number)) return grouped(static_cast<std::int64_t>(number));

@@ -64,6 +64,10 @@ struct PlanFacts {
 /// For a graph whose sizes are upper bounds, what to tell people of its figures.
 inline constexpr std::string_view kUpperBoundNote =
     "some depend on data and count at their largest, so memory is an upper bound";
+/// For GraphTraits::estimated.
+inline constexpr std::string_view kEstimateNote =
+    "this training step is an estimate: its backward pass is derived from what each operator's gradient "
+    "reads, and times are from an A100's roofline";
 /// The members that say what figures of memory mean, where they are not simply bytes.
 void write_memory_meaning(JsonWriter& json, const Graph& graph);
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "job/gap.hpp"
+#include "plan/figures.hpp"
 #include "remat/read.hpp"
-#include "text/report/figures.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"
 

@@ -2,11 +2,11 @@
 #include <array>
 
 #include "job/gap.hpp"
+#include "plan/figures.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/names.hpp"
 #include "text/read/typography.hpp"
 #include "text/report/escape.hpp"
-#include "text/report/figures.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "text/report/figures.hpp"
+#include "plan/figures.hpp"
 
 namespace remat::report {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "plan/events.hpp"
-#include "text/report/figures.hpp"
+#include "plan/figures.hpp"
 #include "text/report/report.hpp"
 
 namespace remat::report {

@@ -55,7 +55,7 @@ TEST(BufferTable, StepsOverOtherColumns) {
   EXPECT_EQ(read_buffers(written(expected, {0, 2048})).buffers, expected);
   EXPECT_EQ(complaint("id,lower,upper,size,alignmnet\na,0,1,1,8"),
             "1:21: the column 'alignmnet' was ignored: those read are id, lower, upper (or end), size, "
-            "alignment and device");
+            "alignment, device and name");
 }
 
 TEST(BufferTable, NeedsEachColumnOnce) {

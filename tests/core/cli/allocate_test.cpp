@@ -116,5 +116,13 @@ TEST(Allocate, RefusesFlagsThatItWouldNotHonour) {
   }
 }
 
+TEST(Allocate, NamesTheTensorsInItsCsvAndReadsThemBack) {
+  const std::string graph = "B 300\n0 \"a, b\" 0 0 100 1\n1 B 1 0 7 100 1\n";
+  const std::string csv = run_on(graph, "allocate", {"--format", "csv"}).out;
+  EXPECT_TRUE(csv.starts_with("id,lower,upper,size,offset,name\n0,0,2,100,")) << csv;
+  for (const char* name : {",\"a, b\"\n", ",B\n", ",B.scratch\n"}) EXPECT_CONTAINS(csv, name);
+  EXPECT_EQ(run_on(csv, "allocate", {"--format", "csv"}).out, csv);
+}
+
 }  // namespace
 }  // namespace remat::testing

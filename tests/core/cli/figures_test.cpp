@@ -1,4 +1,4 @@
-#include "text/report/figures.hpp"
+#include "plan/figures.hpp"
 
 #include "cli/examples.hpp"
 #include "text/read/numbers.hpp"

@@ -52,5 +52,28 @@ TEST(PartitionCommand, NamesTheFlagAtFault) {
   expect_refused({"--stages", "2", "--stage-budget", "lots"}, "budget");
 }
 
+TEST(PartitionCommand, TakesARateForAGraphWithATimeUnit) {
+  const auto at = [](const std::string& bandwidth) {
+    return run_remat(
+        {"partition", "-", "--stages", "2", "--bandwidth", bandwidth},
+        {.input = R"({"time_unit": "ns", "operators": [{"name": "a", "output_mem": 50, "time_cost": 9},
+                                   {"name": "b", "inputs": [0], "output_mem": 1, "time_cost": 9}]})"});
+  };
+  const Outcome bare = at("25");
+  EXPECT_CONTAINS(bare.out, "Transfers:  25 GB/s (25 B per ns)\n");
+  EXPECT_CONTAINS(bare.out, "Bottleneck: 11 ns");
+  for (const char* same : {"25 GB/s", "25GB/S", " 25 GBps", "200 Gbit/s", "200 Gb/s", "200Gbps", "25e9 B/s",
+                           "25e9/sec", "25,000 MB per second", "25 kB/µs", "0,025 TB/s"}) {
+    const Outcome outcome = at(same);
+    EXPECT_EQ(outcome.out + outcome.err, bare.out) << same;
+  }
+  EXPECT_CONTAINS(at("25e9").err, "for that many a second, write 25e9 B/s");
+  EXPECT_CONTAINS(at("25 gb/s").err, "may mean bytes or bits");
+  EXPECT_CONTAINS(at("25 GB").err, "needs a time");
+  EXPECT_CONTAINS(at("25 GB/day").err, "as in 25 GB/s");
+  EXPECT_CONTAINS(run_partition({"--stages", "2", "--bandwidth", "25 GB/s"}).err,
+                  "needs a graph with a time unit");
+}
+
 }  // namespace
 }  // namespace remat::testing

@@ -75,5 +75,33 @@ TEST(SolveOnLanes, GivesTheSamePlanOnAnyThreads) {
   EXPECT_EQ(solve(made.problem, kQuick, kOneThread).plan, solve(made.problem, kQuick, {.threads = 3}).plan);
 }
 
+TEST(SolveOnLanes, KeepsNoRecomputationThatItCanDoWithout) {
+  int recomputations = 0;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    Problem problem = hard_problem(seed);
+    problem.lanes = 2 + static_cast<std::int32_t>(seed % 3);
+    const Solution solution = solve(problem, kQuick, kOneThread);
+    const Replay whole = replay(problem, solution.plan);
+    for (RunIndex run = 0; run < whole.size(); ++run) {
+      if (whole.repeat[run] == 0) continue;
+      ++recomputations;
+      Plan fewer{solution.plan.ops, whole.start};
+      fewer.ops.erase(fewer.ops.begin() + run);
+      fewer.starts.erase(fewer.starts.begin() + run);
+      EXPECT_TRUE(replay(problem, fewer).violation) << "seed " << seed << ", run " << run;
+    }
+  }
+  EXPECT_GT(recomputations, 0);
+}
+
+TEST(SolveOnLanes, DoesNotRecomputeOnAnIdleLaneOnlyToLowerThePeak) {
+  // Making A again beside the long operator would take the peak from 90 to about 50.
+  const Graph graph =
+      graph_of({{{}, 0, 50, 1}, {{0}, 0, 1, 1}, {{1}, 38, 1, 20}, {{2}, 0, 1, 5}, {{0, 3}, 0, 1, 1}});
+  const Solution solution = solve({.graph = graph, .budget = 100, .lanes = 2});
+  EXPECT_EQ(solution.time, 28);
+  EXPECT_EQ(solution.plan.ops.size(), 5);
+}
+
 }  // namespace
 }  // namespace remat::search::lanes

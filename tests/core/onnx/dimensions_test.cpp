@@ -76,5 +76,13 @@ TEST(OnnxDimensions, SizesThatDependOnDataCountAtTheirLargest) {
   EXPECT_FALSE(graph_in(small_network()).traits().upper_bound);
 }
 
+TEST(OnnxDimensions, AreAskedForByNameWhereThereIsNoFlag) {
+  const ReadOptions options{.dims = {{"past", 1}}, .option_names = {{"--dim", "the fields"}}};
+  const GraphFile file = read_graph(proto::model(input("x", {"past", "seq", "heads"}) + kNegated), options);
+  EXPECT_EQ(listed(file.diagnostics),
+            "0:0: the model has free dimensions; give their sizes: 'seq', 'heads'\n");
+  EXPECT_EQ(file.origin.missing_dims, (std::vector<std::string>{"seq", "heads"}));
+}
+
 }  // namespace
 }  // namespace remat::testing

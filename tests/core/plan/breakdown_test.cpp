@@ -80,5 +80,17 @@ TEST(MemoryFloor, NamesTheModuleAndTheLargestTensorsFirst) {
   EXPECT_EQ(memory_floor(problem.graph, std::nullopt, held).module, "net.1");
 }
 
+TEST(Breakdown, GivesOperatorsOutsideAnyModuleARow) {
+  GraphBuilder builder;
+  builder.add({.id = 0, .name = "mm", .output_mem = 10, .scope = "net"});
+  builder.add({.id = 1, .name = "softmax", .inputs = {0}, .output_mem = 60});
+  builder.add({.id = 2, .name = "grad", .inputs = {0, 1}, .output_mem = 5, .scope = "net"});
+  const Breakdown result = breakdown({.graph = builder.build({})}, {{0, 1, 2}});
+  ASSERT_EQ(result.modules.size(), 2);
+  EXPECT_EQ(result.modules[1].name, kNoModule);
+  EXPECT_EQ(result.modules[1].kept, 60);
+  EXPECT_EQ(result.modules[0].kept + result.modules[1].kept, result.total.kept);
+}
+
 }  // namespace
 }  // namespace remat

@@ -109,7 +109,7 @@ TEST(EdgeSizes, TheUserChoosesWhereNodesHaveThemToo) {
   EXPECT_EQ(sizes_in(text, {.sizes_from = SizesFrom::kNodes}), (Sizes{5, 5}));
   EXPECT_EQ(sizes_in(text, {.sizes_from = SizesFrom::kEdges}), (Sizes{700, 0}));
   expect_diagnostic(read_graph("digraph { p [output_mem=1] }", {.sizes_from = SizesFrom::kEdges}).diagnostics,
-                    "0:0: --sizes-from edges finds no size");
+                    "0:0: --sizes-from asks for the sizes on edges");
 }
 
 TEST(Foreign, ResidentBytesOutputsAndResultsCount) {

@@ -128,5 +128,25 @@ TEST(ReadPlan, LetsAFreeOnLanesWaitForItsReaders) {
   EXPECT_EQ(plan_in(text, "", problem).plan, (Plan{{0, 1, 2}, {0, 1, 2}}));
 }
 
+TEST(ReadPlan, TakesTheStatementsAnswersWhichAreNoGraphs) {
+  std::string listing;
+  for (const char* node : {"a", "b", "c", "d", "e", "c'", "f"})
+    listing += std::string("Node ") + node + "{\"X\", {}, 100, 100, 5};\n";
+  const std::string list = "{a, b, c, d, e, c', f}";
+  for (const std::string& text : {list, listing, listing + "std::vector<Node> order = " + list + ";\n"}) {
+    EXPECT_EQ(plan_in(text).plan, (Plan{{0, 1, 2, 3, 4, 2, 5}}));
+    const GraphFile file = read_graph(text);
+    EXPECT_TRUE(file.origin.is_plan) << text;
+    EXPECT_TRUE(listed(file.diagnostics).ends_with("Check my order\n")) << text;
+  }
+  EXPECT_FALSE(read_graph("# {a, b}\n0 a one").origin.is_plan);
+}
+
+TEST(ReadPlan, ALargeOverrunHasUnits) {
+  const Problem problem = make_problem(read_graph("a 1GiB\n0 a 0 0 3GiB 1")).problem;
+  EXPECT_EQ(replay(problem, {{0}}).violation.value_or(Violation{}).message,
+            "step 1, a (id 0), needs 3,221,225,472 bytes (3.00 GiB), 2.00 GiB over the budget of 1.00 GiB");
+}
+
 }  // namespace
 }  // namespace remat::testing

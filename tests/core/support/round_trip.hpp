@@ -33,7 +33,9 @@ inline std::string difference(const GraphFile& a, const GraphFile& b) {
 inline std::string round_trip_fault(const GraphFile& file, Format format) {
   const std::string text = write_graph(file, format);
   const GraphFile again = read_graph(text);
-  std::string fault = again.diagnostics.empty() ? difference(file, again) : again.diagnostics[0].message;
+  // An estimate says that it is one whenever it is read.
+  const bool is_quiet = again.diagnostics.size() == (file.graph.traits().estimated ? 1 : 0);
+  std::string fault = is_quiet ? difference(file, again) : again.diagnostics.at(0).message;
   if (fault.empty() && again.format != format) fault = "the format";
   return fault.empty() ? fault : fault + ", in:\n" + text;
 }

@@ -21,6 +21,8 @@ export interface Buffers {
   device?: BufferColumn;
   /** 1 for a run's working memory, which takes no slot. */
   scratch?: BufferColumn;
+  /** For people, such as the tensors' names. They need not be unique. */
+  names?: readonly string[];
 }
 
 /** The buffers that a plan needs. Results that share storage share one buffer. */
@@ -100,25 +102,36 @@ export interface AllocateApi {
   planBuffers(problem: Problem, plan: Plan, options?: PlanBuffersOptions): Promise<PlanBuffers>;
   /** Reads a CSV with MiniMalloc's columns. Bad input comes back as diagnostics. */
   readBuffers(input: string | Uint8Array, options?: CallOptions): Promise<BufferFile>;
-  /** That CSV, with an `offset` column if offsets are given. */
+  /** That CSV, with an `offset` column if offsets are given, and a `name` column if there are names. */
   writeBuffers(buffers: Buffers, offsets?: BufferColumn, options?: CallOptions): Promise<string>;
 }
 
-/** As the binding has them: the ids in one string, each followed by a NUL. */
-type Packed = Omit<Required<Buffers>, "ids"> & { ids: string };
+/** As the binding has them: the ids in one string, each followed by a NUL, and the names likewise. */
+type Packed = Omit<Required<Buffers>, "ids" | "names"> & { ids: string; names: string };
 
-function pack(buffers: Buffers) {
-  const ids: unknown = buffers?.ids;
-  if (!Array.isArray(ids) || ids.some((id) => typeof id !== "string" || id.includes("\0"))) {
+function packWords(buffers: Buffers, key: "ids" | "names") {
+  const words: unknown = buffers?.[key];
+  if (!Array.isArray(words) || words.some((word) => typeof word !== "string" || word.includes("\0"))) {
     throw new RematError(
       "invalid-argument",
-      "buffers.ids must be an array of strings without NUL characters",
+      `buffers.${key} must be an array of strings without NUL characters`,
     );
   }
-  return { ...buffers, ids: [...ids, ""].join("\0") };
+  return [...words, ""].join("\0");
 }
 
-const unpack = (packed: Packed) => ({ ...packed, ids: packed.ids.split("\0").slice(0, -1) });
+const pack = (buffers: Buffers) => ({
+  ...buffers,
+  ids: packWords(buffers, "ids"),
+  names: buffers.names && packWords(buffers, "names"),
+});
+
+const unpackWords = (words: string) => words.split("\0").slice(0, -1);
+const unpack = (packed: Packed) => ({
+  ...packed,
+  ids: unpackWords(packed.ids),
+  names: unpackWords(packed.names),
+});
 
 export function allocateApi(engine: Engine): AllocateApi {
   return {
@@ -126,7 +139,7 @@ export function allocateApi(engine: Engine): AllocateApi {
       const { strategy, alignment, capacity } = options;
       const autoRange = options.range === "auto";
       const args = { strategy, alignment, capacity, autoRange, range: autoRange ? undefined : options.range };
-      return engine.search("allocate", { ...args, buffers: pack(buffers) }, options);
+      return engine.search("allocate", { ...args, buffers: pack({ ...buffers, names: undefined }) }, options);
     },
     async planBuffers(problem, plan, options) {
       type Found = Omit<PlanBuffers, "buffers"> & { buffers: Packed };

@@ -2,6 +2,7 @@ import type { Engine } from "../engine/engine.js";
 import type { Graph } from "../engine/graph.js";
 import type { CallOptions, SearchOptions } from "../engine/options.js";
 import type { MemoryRule } from "./plan.js";
+import type { Diagnostic } from "./read.js";
 import type { Status } from "./solve.js";
 
 /** Every operator of the graph is placed, whatever its output is. */
@@ -9,8 +10,11 @@ export interface PartitionProblem {
   graph: Graph;
   /** The most stages that may be used. */
   stages: number;
-  /** Bytes for each unit of time, from 1e-18 to 1e18. Without one, transfers are free. */
-  bandwidth?: number;
+  /**
+   * Text such as "25 GB/s" for a graph with a time unit, or bytes for each unit of time, from 1e-18 to 1e18.
+   * Without one, transfers are free.
+   */
+  bandwidth?: number | string;
   /** Each stage's memory. It holds all that it receives when it starts, and all that it sends when it ends. */
   stageBudget?: number;
   /** Matters only with a stage budget. "additive" by default. */
@@ -69,7 +73,17 @@ export interface GivenStages {
 
 export type PartitionFormat = "text" | "json" | "csv" | "dot";
 
+export interface Bandwidth {
+  /** Bytes for each unit of the graph's time. Missing when there are errors. */
+  bandwidth?: number;
+  /** Such as "25 GB/s (25 B per ns)". */
+  meaning?: string;
+  diagnostics: Diagnostic[];
+}
+
 export interface PartitionApi {
+  /** Reads text as `PartitionProblem` takes it. Bad input comes back as diagnostics. */
+  readBandwidth(graph: Graph, text: string, options?: CallOptions): Promise<Bandwidth>;
   /** Cuts the graph into pipeline stages with the least bottleneck. */
   partition(problem: PartitionProblem, options?: SearchOptions<Partition>): Promise<Partition>;
   /** Works out the costs of stages chosen elsewhere, without a bound or a curve. Rejects if they break a rule. */
@@ -87,12 +101,18 @@ export interface PartitionApi {
   ): Promise<string>;
 }
 
+const asArgs = (problem: PartitionProblem) => ({
+  ...problem,
+  bandwidthText: typeof problem?.bandwidth === "string" ? problem.bandwidth : undefined,
+});
+
 export function partitionApi(engine: Engine): PartitionApi {
   return {
-    partition: (problem, options) => engine.search("partition", { ...problem }, options),
+    readBandwidth: (graph, input, options) => engine.call("readBandwidth", { graph, input }, options),
+    partition: (problem, options) => engine.search("partition", asArgs(problem), options),
     checkPartition: (problem, partition, options) =>
-      engine.call("checkPartition", { ...problem, partition }, options),
+      engine.call("checkPartition", { ...asArgs(problem), partition }, options),
     reportPartition: (problem, partition, format, options) =>
-      engine.call("reportPartition", { ...problem, partition, format }, options),
+      engine.call("reportPartition", { ...asArgs(problem), partition, format }, options),
   };
 }

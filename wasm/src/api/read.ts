@@ -55,6 +55,8 @@ export interface ReadOptions extends CallOptions {
   reverseEdges?: boolean;
   /** For the graph of a link that has the field `lenient`: reads it as the release that saved it did. */
   lenient?: boolean;
+  /** What messages call the options, by the command's flags: `{ "--size-key": "the Sizes menu" }`. */
+  optionNames?: Readonly<Record<string, string>>;
 }
 
 /** What `ReadOptions` can say about a file. */
@@ -64,6 +66,8 @@ export interface Origin {
   /** The attributes that hold numbers. */
   numericKeys: string[];
   freeDims: string[];
+  /** Those of them whose sizes the error asks for. */
+  missingDims?: string[];
   /** Whether some operators have no size, and whether only some have a time. */
   lacksSizes?: boolean;
   lacksTimes?: boolean;
@@ -71,6 +75,8 @@ export interface Origin {
   hasBothSizes?: boolean;
   /** Whether `lenient` made a difference. */
   wasLenient?: boolean;
+  /** Whether it is no graph but an order of one, as `readPlan` takes. */
+  isPlan?: boolean;
 }
 
 export interface ReadResult {
@@ -161,12 +167,15 @@ function checkDims(dims: ReadOptions["dims"]): void {
   }
 }
 
+const listNames = ({ optionNames = {} }: ReadOptions) =>
+  Object.entries(optionNames).map(([flag, name]) => ({ flag, name }));
+
 export function readApi(engine: Engine): ReadApi {
   async function readText(input: unknown, options: ReadOptions): Promise<ReadResult> {
     type Read = Omit<ReadResult, "file"> & { file?: Omit<GraphFile, "graph">; model?: Uint8Array };
     const { signal: _, dims = {}, defaultSize, defaultTime, ...plain } = options;
     const standIns = { defaultSize: defaultSize?.toString(), defaultTime: defaultTime?.toString() };
-    const args = { ...plain, ...standIns, input, dims: Object.keys(dims) };
+    const args = { ...plain, ...standIns, input, dims: Object.keys(dims), optionNames: listNames(options) };
     const { value, graph } = await engine.callForGraph<Read>("readGraph", args, options);
     const { file, model, ...rest } = value;
     if (model) return readModel(model, options);
@@ -174,15 +183,24 @@ export function readApi(engine: Engine): ReadApi {
   }
 
   async function readModel(model: Uint8Array | Blob, options: ReadOptions): Promise<ReadResult> {
-    const { dims = {}, training = false, unitSizes, reverseEdges, signal } = options;
-    const { bytes, diagnostics, freeDims } = await engine.importModel(
-      { model, graph: { dims, training } },
+    const { dims = {}, training = false, unitSizes, reverseEdges, optionNames, signal } = options;
+    const { bytes, diagnostics, freeDims, missingDims } = await engine.importModel(
+      { model, graph: { dims, training, optionNames: listNames(options) } },
       options,
     );
-    const kind = { inputFormat: "onnx" as const, origin: { format: "ONNX", numericKeys: [], freeDims } };
+    const origin = {
+      format: "ONNX",
+      numericKeys: [],
+      freeDims,
+      ...(missingDims.length > 0 && { missingDims }),
+    };
+    const kind = { inputFormat: "onnx" as const, origin };
     if (!bytes) return { diagnostics, ...kind };
-    const converted = await readText(bytes, { unitSizes, reverseEdges, signal });
-    return { ...converted, diagnostics: [...diagnostics, ...converted.diagnostics], ...kind };
+    const converted = await readText(bytes, { unitSizes, reverseEdges, optionNames, signal });
+    const further = converted.diagnostics.filter(
+      (own) => !diagnostics.some(({ message }) => message === own.message),
+    );
+    return { ...converted, diagnostics: [...diagnostics, ...further], ...kind };
   }
 
   /** Tells a model, or a file that cannot be read, without loading it. */
@@ -218,7 +236,10 @@ export function readApi(engine: Engine): ReadApi {
     read,
     async load(file, options) {
       const { isModel, diagnostics } = await inspect(file, options);
-      if (isModel) return engine.importModel({ model: file }, options).then(({ freeDims, ...rest }) => rest);
+      if (isModel)
+        return engine
+          .importModel({ model: file }, options)
+          .then(({ freeDims, missingDims, ...rest }) => rest);
       return diagnostics.length > 0
         ? { diagnostics }
         : { bytes: new Uint8Array(await file.arrayBuffer()), diagnostics };

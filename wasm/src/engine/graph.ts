@@ -40,6 +40,8 @@ export interface Graph {
   readonly memoryUnit: MemoryUnit;
   /** Whether some sizes depend on data and count at their largest, so that figures of memory are upper bounds. */
   readonly upperBound: boolean;
+  /** Whether it is a training step that was derived from a model's forward pass, not traced. */
+  readonly estimated: boolean;
 
   readonly hasScopes: boolean;
   /** A dotted module path, or "". */
@@ -69,7 +71,7 @@ type Shared = "ids" | "runMem" | "outputMem" | "timeCost" | "once" | "outputs" |
 
 /** A graph as it travels to and from workers. */
 export interface GraphColumns
-  extends Pick<Graph, Shared | "memoryUnit" | "upperBound" | "timeUnit" | "timeDecimals"> {
+  extends Pick<Graph, Shared | "memoryUnit" | "upperBound" | "estimated" | "timeUnit" | "timeDecimals"> {
   names: Lists<Uint8Array>;
   /** Where in its name each operator's kind begins and ends. */
   kinds: Int32Array;
@@ -120,6 +122,7 @@ export function makeGraph(columns: GraphColumns): Graph {
     resident: columns.resident,
     memoryUnit: columns.memoryUnit,
     upperBound: columns.upperBound,
+    estimated: columns.estimated,
     hasScopes: scopes !== undefined,
     scope: text(scopes),
     shape: text(shapes),

@@ -10,7 +10,11 @@ export interface ModelRequest {
   module: WebAssembly.Module;
   model: Blob | Uint8Array;
   /** How to make its graph. Without it, the answer is the model without its weights. */
-  graph?: { dims: Readonly<Record<string, number>>; training: boolean };
+  graph?: {
+    dims: Readonly<Record<string, number>>;
+    training: boolean;
+    optionNames: { flag: string; name: string }[];
+  };
 }
 
 export interface ImportedModel {
@@ -18,6 +22,7 @@ export interface ImportedModel {
   bytes?: Uint8Array;
   diagnostics: Diagnostic[];
   freeDims: string[];
+  missingDims: string[];
 }
 
 /** What a worker can be asked. It holds one graph, which calls and new jobs use, and one job. */

@@ -7,12 +7,13 @@ interface Importer {
   memory: WebAssembly.Memory;
   _initialize(): void;
   setDimension(nameSize: number, size: number): void;
+  nameOption(textSize: number): void;
   outlineModel(fileSize: number): void;
   importModel(fileSize: number, training: boolean): void;
 }
 
 /** `Part` of the same file. */
-const PARTS = ["graph", "outline", "error", "warning", "dimension"] as const;
+const PARTS = ["graph", "outline", "error", "warning", "freeDims", "missingDims"] as const;
 
 /** Of a Blob, only the parts asked for are ever in memory. */
 function slice(model: Blob | Uint8Array, begin: number, end: number): Uint8Array {
@@ -22,7 +23,7 @@ function slice(model: Blob | Uint8Array, begin: number, end: number): Uint8Array
 
 /** Each model gets an instance of its own, whose memory goes with it. */
 export async function importModel({ module, model, graph }: ModelRequest): Promise<ImportedModel> {
-  const result: ImportedModel = { diagnostics: [], freeDims: [] };
+  const result: ImportedModel = { diagnostics: [], freeDims: [], missingDims: [] };
   let name = new Uint8Array();
   const memory = () => new Uint8Array(importer.memory.buffer);
   const host = {
@@ -36,7 +37,8 @@ export async function importModel({ module, model, graph }: ModelRequest): Promi
       const part = PARTS[index];
       const bytes = memory().slice(from, from + size);
       if (part === "graph" || part === "outline") result.bytes = bytes;
-      else if (part === "dimension") result.freeDims.push(new TextDecoder().decode(bytes));
+      else if (part === "freeDims" || part === "missingDims")
+        result[part].push(new TextDecoder().decode(bytes));
       else
         result.diagnostics.push({
           severity: part,
@@ -54,6 +56,10 @@ export async function importModel({ module, model, graph }: ModelRequest): Promi
   for (const [key, size] of Object.entries(graph?.dims ?? {})) {
     name = new TextEncoder().encode(key);
     importer.setDimension(name.length, size);
+  }
+  for (const option of graph?.optionNames ?? []) {
+    name = new TextEncoder().encode(`${option.flag} ${option.name}`);
+    importer.nameOption(name.length);
   }
   const fileSize = model instanceof Uint8Array ? model.length : model.size;
   if (graph) importer.importModel(fileSize, graph.training);

@@ -150,11 +150,11 @@ void NodeTable::take_sizes_from_edges() {
   draft_.origin().has_both_sizes = nodes_have_sizes && edge_size_ != nullptr;
   if (draft_.origin().has_both_sizes && !options.sizes_from) {
     source_.warn(edge_size_,
-                 "both nodes and edges have sizes, and a node's own was taken; choose with --sizes-from "
-                 "nodes or edges");
+                 "both nodes and edges have sizes, and a node's own was taken; choose nodes or edges with " +
+                     options.name_of("--sizes-from"));
   }
   if (options.sizes_from == SizesFrom::kEdges && edge_size_ == nullptr)
-    fail(nullptr, "--sizes-from edges finds no size on any edge");
+    fail(nullptr, options.name_of("--sizes-from") + " asks for the sizes on edges, and no edge has one");
   if (edge_size_ == nullptr || options.sizes_from == SizesFrom::kNodes) return;
   const bool only_edges = !nodes_have_sizes || options.sizes_from == SizesFrom::kEdges;
   for (Node& node : nodes_) {

@@ -1,4 +1,4 @@
-#include "text/report/figures.hpp"
+#include "plan/figures.hpp"
 
 #include <array>
 #include <cmath>
@@ -41,6 +41,17 @@ std::string rounded_bytes(Bytes bytes) {
 
 std::string exact_bytes(Bytes bytes) {
   return counted(bytes, "byte") + (bytes < 1024 ? "" : " (" + rounded_bytes(bytes) + ")");
+}
+
+std::string overrun(Bytes memory, Bytes budget, bool in_slots) {
+  // Teaching examples stay bare.
+  constexpr Bytes kLeastWithUnit = 10'000;
+  if (in_slots || memory < kLeastWithUnit) {
+    return "needs " + std::to_string(memory) + (in_slots ? " slots, " : " bytes, ") +
+           std::to_string(memory - budget) + " over the budget of " + std::to_string(budget);
+  }
+  return "needs " + exact_bytes(memory) + ", " + rounded_bytes(memory - budget) + " over the budget of " +
+         rounded_bytes(budget);
 }
 
 std::string percent(std::int64_t part, std::int64_t whole) {

@@ -24,6 +24,9 @@ namespace remat::report {
 /// `350 bytes`, `42,467,328 bytes (40.5 MiB)`.
 [[nodiscard]] std::string exact_bytes(Bytes bytes);
 
+/// `needs 400 bytes, 50 over the budget of 350`, with units for larger sizes.
+[[nodiscard]] std::string overrun(Bytes memory, Bytes budget, bool in_slots);
+
 /// `13.5%`. Only nothing is shown as `0%`, and only the whole as `100%`.
 [[nodiscard]] std::string percent(std::int64_t part, std::int64_t whole);
 [[nodiscard]] std::string percent(double share);

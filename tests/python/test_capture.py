@@ -33,6 +33,23 @@ def test_a_model_too_large_for_memory_on_the_meta_device(tmp_path):
     assert plan.recomputations > 0
 
 
+def test_the_loss_and_the_sums_of_gradients_have_modules():
+    with torch.device("meta"):
+        model, tokens = WithLoss(Gpt(2, 128, 500, 16)), torch.zeros(2, 16, dtype=torch.long)
+    graph = remat.torch.capture(model, tokens, tokens)
+    in_loss = {op.name for op in graph.operators if op.scope == "loss"}
+    assert in_loss == {
+        "_log_softmax",
+        "nll_loss_forward",
+        "outer_loss",
+        "nll_loss_backward",
+        "_log_softmax_backward_data",
+    }
+    assert [op.name for op in graph.operators if not op.scope and sum(op.results) > 0] == []
+    backward = graph.operators[by_name(graph)["outer_loss"].id :]
+    assert sum(op.name.startswith("add") and op.scope.startswith("model.blocks.") for op in backward) >= 4
+
+
 def test_a_stage_holds_only_the_weights_that_it_reads():
     with torch.device("meta"):
         model = nn.Sequential(*(nn.Linear(1000, 1000, bias=False) for _ in range(8)))

@@ -13,8 +13,9 @@ from torch.fx.node import map_aggregate, map_arg
 from ..errors import UnplannableError
 from .joint import Joint, Result, results_of
 from .kernel import Kernel, Operand, is_random, is_repeatable
+from .scopes import scope_of
 from .shapes import Numbers
-from .tensors import Layout, scope_of, users_line
+from .tensors import Layout, users_line
 
 
 @dataclass(frozen=True)

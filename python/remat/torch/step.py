@@ -15,8 +15,8 @@ from .piece import Task
 from .rehearsal import TURN_NAME
 from .report import Span, Usage
 from .residents import Residents
+from .scopes import LOSS, scope_of
 from .tape import Block, Operation, Return, Run, Tape
-from .tensors import scope_of
 
 _GENERATOR_STATE_BYTES = torch.get_rng_state().numel()
 
@@ -60,7 +60,8 @@ class Step:
         for event in tape.events:
             match event:
                 case Operation():
-                    self._add_operation(event)
+                    in_loss = event.name == TURN_NAME and any(op.scope == LOSS for op in self._operators)
+                    self._add_operation(event, scope=LOSS if in_loss else "")
                 case Run():
                     self._add_forward(event, _prefix(event, residents) if several else "")
                 case Return():

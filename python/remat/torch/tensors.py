@@ -1,4 +1,4 @@
-"""Tensors without their data, and names for people."""
+"""Tensors without their data, and places in the user's code."""
 
 from __future__ import annotations
 
@@ -11,14 +11,12 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.fx import Node
 
 from .internals import dtype_abbrs
 
 Path = tuple[int, ...]
 
 OWN_FOLDERS = tuple(folder + os.sep for folder in (torch.__path__[0], os.path.dirname(__file__)))
-_MODEL = re.compile(r".*\.cell_contents|.*\.__self__|.*?G\['__import_\w+'\]\.\w+|.*?[LG]\['\w+'\]")
 
 
 @dataclass(frozen=True)
@@ -101,19 +99,6 @@ class Chunk(NamedTuple):
         """The core knows a split module by the name of its parts."""
         within = unsplit.removeprefix(self.module) if unsplit.startswith(f"{self.module}.") else ""
         return f"{self.module}.piece {self.number + 1} of {self.among}{within}"
-
-
-def scope_of(node: Node) -> str:
-    """The dotted path of the module that made the node, or whose gradient it computes."""
-    stack = node.meta.get("nn_module_stack") or node.meta.get("fwd_nn_module_stack")
-    if not stack:
-        # Autograd's own sums of gradients go with the part that came last.
-        summed = node.target is torch.ops.aten.add.Tensor and node.meta.get("partitioner_tag") == "is_backward"
-        return scope_of(node.all_input_nodes[-1]) if summed else ""
-    source, _ = next(reversed(stack.values()))
-    # Dynamo writes an expression, such as L['self'].layers[0]._modules['norm'], whose start is the model.
-    within = _MODEL.sub("", source, count=1)
-    return ".".join(word for word in re.findall(r"[\w -]+", within) if word not in ("_modules", "__dict__"))
 
 
 def users_line(stack: str | None) -> str:

@@ -22,6 +22,7 @@ from .internals import (
     mkldnn_enabled,
     trace_joint,
 )
+from .scopes import mark_loss
 from .tensors import users_line
 from .variants import Variants
 
@@ -40,6 +41,8 @@ def trace(module: GraphModule, args: Sequence[object], inductor: bool = False) -
     mkldnn = bool(torch.backends.mkldnn.enabled)
 
     def partition(graph: GraphModule, _: object, *, num_fwd_outputs: int | None, **__: object) -> list[GraphModule]:
+        if num_fwd_outputs is not None:
+            mark_loss(graph.graph, num_fwd_outputs)
         found.append(Variants(graph, num_fwd_outputs, inductor))
         joint = found[0].unsplit.piece.joint
         return [_outline(joint.primals, joint.outputs), _outline(joint.tangents, joint.gradients)]

@@ -12,8 +12,8 @@ from torch.fx import GraphModule, Node
 from ..editor import Editor, copy_graph, stated
 from ..internals import FloorDiv, new_size
 from ..joint import Joint
+from ..scopes import scope_of
 from ..sizes import Extent, Sizes, extent
-from ..tensors import scope_of
 from .chunking import NO_MODULE, Bounds, Chunker
 from .early_gradient import derivable_early, derive_early
 from .lowering import lower

@@ -10,8 +10,8 @@ from os.path import commonprefix
 from torch.fx import Node
 
 from ..joint import Joint, is_view
+from ..scopes import scope_of
 from ..sizes import Extent, Sizes, shape_of
-from ..tensors import scope_of
 from .rows import PRODUCTS, RESHAPES, Axis, Cut, cut_along, kind_of
 
 FEWEST_ROWS = 2

@@ -15,14 +15,15 @@ target_include_directories(remat_module PRIVATE .)
 target_link_libraries(remat_module PRIVATE remat::text)
 # The code for "worker" touches nothing that Node lacks, as src/worker/main.ts instantiates the module.
 target_link_options(remat_module PRIVATE ${link_options} -Os --no-entry -sENVIRONMENT=worker -sFILESYSTEM=0
-  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile -Wl,--wrap=strtod)
+  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile -Wl,--wrap=strtod -sMALLOC=emmalloc)
 set_target_properties(remat_module PROPERTIES OUTPUT_NAME module SUFFIX .mjs)
-# Emscripten's last passes undo this one, which makes the download smaller.
+# These make the download smaller, and Emscripten's own last passes would undo the final two.
 execute_process(COMMAND ${EMSCRIPTEN_ROOT_PATH}/em-config BINARYEN_ROOT
   OUTPUT_VARIABLE binaryen OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 add_custom_command(TARGET remat_module POST_BUILD COMMAND ${binaryen}/bin/wasm-opt module.wasm -o module.wasm
   --enable-bulk-memory --enable-exception-handling --enable-nontrapping-float-to-int --enable-simd --enable-threads
-  --shrink-level=1 --generate-stack-ir --optimize-stack-ir)
+  --one-caller-inline-max-function-size=40 --merge-similar-functions -Oz --coalesce-locals-learning --reorder-locals
+  --generate-stack-ir --optimize-stack-ir)
 
 add_executable(remat_onnx)
 remat_configure_target(remat_onnx onnx/import.cpp)

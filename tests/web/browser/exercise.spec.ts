@@ -53,8 +53,13 @@ test("the score goes when the order changes, and Show step stays in the reader's
 test("sizes that differ read differently", async ({ page, course, site }) => {
   const text = "B 2000001\n0 A 0 0 1000000 1\n1 B 1 0 0 1000001 1\n";
   await page.goto(course.put("index.html", element(site.url, "exercise", text)));
-  await expect(page.getByRole("region", { name: "Exercise" })).toContainText("a memory of 2,000,001 bytes");
-  await expect(page.getByRole("cell", { name: /bytes/ })).toHaveText(["1,000,000 bytes", "1,000,001 bytes"]);
+  await expect(page.getByRole("region", { name: "Exercise" })).toContainText(
+    "a memory of 1.91 MiB (2,000,001 bytes)",
+  );
+  await expect(page.getByRole("cell", { name: /bytes/ })).toHaveText([
+    /^976.57 KiB\s*1,000,000 bytes$/,
+    /^976.57 KiB\s*1,000,001 bytes$/,
+  ]);
 });
 
 test("the diagram shows the target", async ({ page, course, site }) => {

@@ -37,7 +37,8 @@ test("the trade-off marks checkpointing, and plans no slower for its budget", as
     [dataset.checkpointTime, dataset.checkpointPeak].map(Number),
   );
   await bench.button("Plan for that budget").click();
-  await expect(page.locator(".budget")).toContainText(`${peak.toLocaleString("en-US")} bytes`);
+  await expect(note).toContainText(`needs ${await bench.budget.inputValue()}.`);
   await bench.settled();
   expect(Number(await bench.summary.getAttribute("data-time"))).toBeLessThan(time);
+  expect(Number(await bench.summary.getAttribute("data-peak"))).toBeLessThan(peak * 1.001);
 });

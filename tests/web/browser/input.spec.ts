@@ -6,7 +6,7 @@ test("errors are marked in place, and the old plan is never shown as current", a
   await bench.open();
   await bench.paste(FORK.replace("3 Join 2 0 1", "3 Join 2 0 one"));
   expect(await bench.summary.getAttribute("data-time")).toBeNull();
-  await expect(page.getByText("Out of date")).toBeVisible();
+  await expect(bench.view).toContainText("There is no plan to show.");
   await expect(bench.button("Export")).toBeDisabled();
 
   await expect(page.locator(".cm-lintRange-error")).toHaveText("one");
@@ -16,6 +16,10 @@ test("errors are marked in place, and the old plan is never shown as current", a
   await bench.expectFigures(21, 2048);
   await expect(page.locator(".cm-lintRange-error")).toHaveCount(0);
   await expect(page.getByText("Out of date")).toBeHidden();
+
+  await bench.append("typo");
+  await expect(page.getByText("Out of date")).toBeVisible();
+  await expect(bench.button("Export")).toBeDisabled();
 });
 
 test("the editor loads on first use, and carries on from where the user was", async ({ bench, page }) => {

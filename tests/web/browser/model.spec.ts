@@ -61,9 +61,8 @@ test("the table and the graph are grouped by module", async ({ bench, page }) =>
   await expect(page.locator("tbody td:first-child")).toHaveText(["3", "4", "5"]);
 
   await bench.showView("Graph");
-  await expect(bench.chart.getByRole("button")).toHaveCount(2);
-  for (const module of ["layers", "layers.0", "mlp"])
-    await bench.button(new RegExp(`^Open ${module}:`)).click();
+  await expect(bench.chart.getByRole("button")).toHaveCount(3);
+  for (const module of ["layers.0", "mlp"]) await bench.button(new RegExp(`^Open ${module}:`)).click();
   await expect(page.getByRole("navigation", { name: "Open blocks" }).getByRole("button")).toHaveText([
     "net",
     "layers",
@@ -109,6 +108,6 @@ test("buffers are those of each result, and the resident bytes", async ({ bench 
 test("when nothing fits, the module and the tensors that set the floor are named", async ({ bench }) => {
   await bench.budget.fill("800");
   await expect(bench.summary).toContainText(
-    /at attention \(id 5\) in net\.layers\.1, where it must hold relu \(bf16\[50\], 100\).*400 resident/,
+    /at attention \(id 5\) in net\.layers\.1, where it must hold relu \(bf16\[50\], 100 bytes\).*400 of scratch and 400 resident/,
   );
 });

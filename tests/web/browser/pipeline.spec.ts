@@ -83,7 +83,7 @@ test("memory per stage gives plans, and bad settings say what is wrong", async (
   await expect(bench.view.getByRole("alert")).toContainText("lots");
   await expect(field(bench, "Memory per stage")).toHaveAttribute("aria-invalid", "true");
   await field(bench, "Bandwidth").fill("0");
-  await expect(bench.view.getByRole("alert")).toContainText("bandwidth must be a number above 0");
+  await expect(bench.view.getByRole("alert")).toContainText("bandwidth '0' must be a number above 0");
 });
 
 test("Stop keeps the best stages so far", async ({ bench }) => {

@@ -10,10 +10,11 @@ test("a gap ends the search early, and a time limit marks it as stopped", async 
   await bench.setAdvanced("Time limit", "600.5");
   await bench.setAdvanced("Gap", "");
   await expect(page).toHaveURL(/effort=thorough&time-limit=600.5$/);
-  // The time is up once there is a plan, however slow the machine.
-  await expect(bench.summary).toHaveAttribute("data-time");
-  await page.clock.fastForward(601_000);
-  await expect(page.getByText("Stopped early")).toBeVisible();
+  // The time is up once the search has begun, however slow the machine.
+  await expect(async () => {
+    await page.clock.fastForward(601_000);
+    await expect(page.getByText("Stopped early")).toBeVisible({ timeout: 1000 });
+  }).toPass();
   await expect(bench.summary).not.toContainText("No plan");
 
   await bench.setAdvanced("Gap", "200");

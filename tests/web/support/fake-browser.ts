@@ -15,8 +15,13 @@ export class FakeBrowser {
   readonly tabs: FakeTab[] = [];
   /** Characters or bytes that each kind of storage takes. */
   readonly room = { small: Number.POSITIVE_INFINITY, large: Number.POSITIVE_INFINITY };
+  persistRequests = 0;
 
-  constructor(readonly remat: Remat) {}
+  /** Without `searches`, its tabs read no graph and look for no plan. */
+  constructor(
+    readonly remat: Remat,
+    readonly searches = false,
+  ) {}
 
   async openTab(fragment = "") {
     const tab = new FakeTab(this, fragment);
@@ -50,6 +55,7 @@ export class FakeBrowser {
       readLarge: async (key) => this.large.get(key),
       writeLarge: async (key, content) => put([this.large, this.room.large], key, content),
       removeLarge: async (key) => void this.large.delete(key),
+      persist: async () => ++this.persistRequests > 0,
       watch(listener) {
         if (tab) tab.onStorage = listener;
       },
@@ -64,7 +70,7 @@ export class FakeBrowser {
   }
 }
 
-/** The page's real state in a tab. It searches for no plans. */
+/** The page's real state in a tab. */
 export class FakeTab implements TabHistory {
   workbench!: Workbench;
   session!: Session;
@@ -99,8 +105,9 @@ export class FakeTab implements TabHistory {
 
   async reload() {
     const storage = this.browser.storage(this);
+    this.workbench?.dispose();
     this.workbench = new Workbench(this.browser.remat);
-    this.workbench.dispose();
+    if (!this.browser.searches) this.workbench.dispose();
     this.session = new Session(this.workbench, new Library(storage), this);
     await migrate(storage, this.session.library);
     await this.session.start();
@@ -114,6 +121,22 @@ export class FakeTab implements TabHistory {
   async follow(fragment: string) {
     this.push({ fragment, state: null });
     await this.onMove?.();
+  }
+
+  /** Waits until nothing more is worked out or stored. */
+  async settled() {
+    const { busy } = this.workbench;
+    while (busy.value) {
+      await new Promise<void>((resolve) => {
+        const stop = busy.subscribe((isBusy) => isBusy || queueMicrotask(() => resolve(stop())));
+      });
+    }
+    await this.session.library.settled();
+  }
+
+  /** Of the plan that the search has given. */
+  get time() {
+    return this.workbench.search.value.value?.model?.replay.time;
   }
 
   async share() {

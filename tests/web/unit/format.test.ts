@@ -2,6 +2,7 @@ import { createRemat } from "remat";
 import { afterAll, expect, test } from "vitest";
 import {
   budgetText,
+  formatBudget,
   formatBytes,
   formatMemory,
   formatMemoryBeside,
@@ -11,6 +12,7 @@ import {
   formatPercent,
   formatTick,
   formatTime,
+  roundBudget,
 } from "../../../web/src/model/format";
 import { WORKED_1 } from "../support/graphs";
 
@@ -32,7 +34,7 @@ test("figures are short but never misleading", () => {
     "1023.99 MiB",
   ]);
   expect([1_000_001, 1_048_576].map((bytes) => formatMemoryExact(bytes, BYTES))).toEqual([
-    "1,000,001 bytes",
+    "976.57 KiB (1,000,001 bytes)",
     "1 MiB",
   ]);
   expect(formatMemoryBeside(42_467_327, 42_467_328, BYTES)).toBe("42,467,327 bytes");
@@ -65,7 +67,9 @@ test("every size works when it is typed back as a budget", async () => {
     expect(await typedBack(formatMemory(bytes, BYTES))).toBeGreaterThanOrEqual(bytes);
     expect(await typedBack(formatMemory(bytes, BYTES))).toBeLessThan(bytes * 1.011);
     expect(await typedBack(formatMemoryDown(bytes, BYTES))).toBeLessThanOrEqual(bytes);
-    expect(await typedBack(formatMemoryExact(bytes, BYTES))).toBe(bytes);
+    expect(await typedBack(formatBudget(bytes, BYTES))).toBe(bytes);
+    expect(await typedBack(formatMemory(bytes, BYTES))).toBe(roundBudget(bytes, BYTES));
+    expect(await typedBack(formatMemoryDown(bytes, BYTES))).toBe(roundBudget(bytes, BYTES, "down"));
     expect(await typedBack(budgetText(bytes, BYTES))).toBe(bytes);
   }
 });

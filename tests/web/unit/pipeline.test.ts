@@ -3,7 +3,6 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import type { Snapshot } from "../../../web/src/state/snapshot";
 import { Workbench } from "../../../web/src/state/workbench";
 import { load } from "../../../web/src/views/pipeline/saved";
-import { parseBandwidth } from "../../../web/src/views/pipeline/settings";
 import { pipelineTask } from "../../../web/src/views/pipeline/task";
 import { FORK, WORKED_1 } from "../support/graphs";
 
@@ -67,9 +66,4 @@ test("version 1 of saved stages keeps its meaning", () => {
   });
   expect(load(text.replace("[0,2]", "[0,1e15]"), 5)?.stages[0].ops.length).toBeLessThan(20_000);
   expect(load(text.slice(1), 5)).toBeUndefined();
-});
-
-test("a bandwidth is a positive number, or blank", () => {
-  expect([" ", "0.5", "2e9", "1,000,000"].map(parseBandwidth)).toEqual([undefined, 0.5, 2e9, 1e6]);
-  for (const text of ["0", "-1", "1,5", "fast", "Infinity"]) expect(parseBandwidth(text)).toBeNaN();
 });

@@ -1,38 +1,56 @@
-import { createRemat } from "remat";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { makeExample } from "../../../web/src/input/examples";
 import { openFile } from "../../../web/src/share/open-file";
 import { LINK_DEFAULTS } from "../../../web/src/share/parameters";
 import { BLANK } from "../../../web/src/state/inputs";
 import { asText, FakeBrowser, type FakeTab } from "../support/fake-browser";
 import { FORK } from "../support/graphs";
+import { poorPlanner } from "../support/poor-planner";
 import { seeded } from "../support/random";
 
-const SEEDS = 100;
 const STEPS = 60;
 
-const remat = createRemat({ workers: 1 });
+// Nobody is typing, so there is no pause to wait for.
+vi.mock("../../../web/src/model/pause", () => ({ pause: async () => {} }));
+
+const { remat, whileStalled } = poorPlanner();
 afterAll(() => remat.close());
+
+const DAMAGED_LINKS = [
+  "state=1.AAAA",
+  "state%3D1.AAAA",
+  "example=none",
+  "nonsense",
+  "exampel=unet&budget=50%&lanes=2",
+  "example=&budget=30%",
+  "budget=999",
+];
 
 type Shown = FakeTab["shown"];
 const withoutView = ({ view: _, ...rest }: Shown) => rest;
 
 /** A user with up to three tabs, and what that user is entitled to expect. */
 class Model {
-  private readonly browser = new FakeBrowser(remat);
+  private readonly browser: FakeBrowser;
   private readonly random: ReturnType<typeof seeded>;
   private count = 0;
   /** Texts and orders that the user has entered, and neither edited nor deleted since. */
   private readonly owed = new Set<string>();
   private readonly files = new Set<string>();
-  private readonly links: { fragment: string; shown: Shown }[] = [];
+  private readonly links: { fragment: string; shown: Shown; time?: number }[] = [];
   /** What each entry of a tab's history showed when it was left. */
-  private readonly left = new Map<FakeTab, { shown: Shown; graph?: string }[]>();
+  private readonly left = new Map<FakeTab, { shown: Shown; time?: number; graph?: string }[]>();
   /** Each of the user's graphs as it was last edited. */
   private readonly latest = new Map<string, Shown>();
+  /** The fastest plan that each of them has had since. */
+  private readonly fastest = new Map<string, number>();
   readonly log: string[] = [];
 
-  constructor(seed: number) {
+  constructor(
+    seed: number,
+    private readonly searches: boolean,
+  ) {
+    this.browser = new FakeBrowser(remat, searches);
     this.random = seeded(seed);
   }
 
@@ -47,7 +65,7 @@ class Model {
     },
     setting: (tab) => {
       const settings = [
-        { budget: `${++this.count}` },
+        { budget: `${4000 + ++this.count}` },
         { rule: "overlap" },
         { lanes: 2 },
         { once: "A*, B" },
@@ -70,7 +88,7 @@ class Model {
       return openFile(tab.workbench, new File([text], "net.txt", { lastModified: this.count }));
     },
     "readable link": async (tab) => {
-      const budget = `${++this.count}`;
+      const budget = `${4000 + ++this.count}`;
       await tab.follow(`example=worked1&budget=${budget}`);
       expect(tab.shown).toMatchObject({
         settings: { ...LINK_DEFAULTS, budget },
@@ -80,19 +98,22 @@ class Model {
     },
     "shared link": async (tab) => {
       if (this.links.length === 0) return;
-      const { fragment, shown } = this.random.pick(this.links);
+      const { fragment, shown, time } = this.random.pick(this.links);
       await tab.follow(fragment);
       expect(tab.shown).toEqual(shown);
+      await this.expectPlan(tab, time);
     },
     "damaged link": async (tab) => {
       const before = tab.shown;
-      await tab.follow(this.random.pick(["state=1.AAAA", "state%3D1.AAAA", "example=none", "nonsense"]));
+      const stored = await this.storedSettings();
+      await tab.follow(this.random.pick(DAMAGED_LINKS));
       expect([tab.shown, tab.workbench.complaint.value]).toEqual([before, expect.stringContaining("link")]);
+      expect(await this.storedSettings()).toEqual(stored);
       await tab.go(-1);
       tab.entries.pop();
     },
     share: async (tab) => {
-      this.links.push({ fragment: await tab.share(), shown: tab.shown });
+      this.links.push({ fragment: await tab.share(), shown: tab.shown, time: tab.time });
       expect(tab.present().fragment).toBe(this.links.at(-1)?.fragment);
     },
     reload: (tab) => this.revisit(tab, 0),
@@ -103,13 +124,45 @@ class Model {
       const { fragment } = tab.present();
       const other = await this.browser.openTab(fragment);
       if (fragment) expect(withoutView(other.shown)).toEqual(withoutView(tab.shown));
-      this.note(other);
+      await this.settle(other);
     },
     "my graphs": async (tab) => {
       const graph = this.random.pick(tab.session.library.graphs.value);
       if (!graph) return;
       await tab.session.openGraph(graph.id);
       expect(withoutView(tab.shown)).toEqual(withoutView(this.latest.get(graph.id) ?? tab.shown));
+      await this.expectPlan(tab, this.fastest.get(graph.id));
+    },
+    "a slip, mended later": async (tab) => {
+      const { text, settings } = tab.shown;
+      if (!text) return;
+      tab.workbench.edit(this.edited(tab, "text", `${text}a slip\n`), { isWhole: false });
+      await this.settle(tab);
+      if (this.random.below(2) === 0) await this.revisit(tab, 0);
+      tab.workbench.edit(this.edited(tab, "text", `${text}# mended ${++this.count}\n`), { isWhole: false });
+      await this.settle(tab);
+      expect(tab.shown.settings).toEqual(settings);
+    },
+    "paste and undo": async (tab) => {
+      const [before, time, graph] = [tab.shown, tab.time, tab.session.graphId.value];
+      if (!this.searches || !before.text) return;
+      const count = tab.session.library.graphs.value.length;
+      tab.workbench.edit(this.fresh(), { isWhole: true });
+      await this.settle(tab);
+      tab.workbench.edit(before.text, { isWhole: this.random.below(2) === 0, isUndo: true });
+      expect([tab.shown, tab.session.graphId.value]).toEqual([before, graph]);
+      expect(tab.session.library.graphs.value).toHaveLength(count + 1);
+      await this.expectPlan(tab, time);
+    },
+    "improve an order": async (tab) => {
+      const plan = tab.workbench.ground.value.value?.baseline.plan;
+      if (plan) tab.workbench.startFrom(plan);
+    },
+    "search again, and stop": async (tab) => {
+      const { time } = tab;
+      if (time === undefined) return;
+      await whileStalled(tab.workbench.searchAgain, tab.workbench.stop);
+      await this.expectPlan(tab, time);
     },
     rename: ({ session: { library } }) => {
       const graph = this.random.pick(library.graphs.value);
@@ -121,13 +174,13 @@ class Model {
       if (!graph) return;
       const undo = await session.deleteGraph(graph.id);
       expect(session.library.get(graph.id)).toBeUndefined();
-      this.note(tab);
+      await this.settle(tab);
       await undo();
     },
   };
 
   async play() {
-    this.note(await this.browser.openTab());
+    await this.settle(await this.browser.openTab());
     const names = [
       ...Object.keys(this.edits),
       ...Object.keys(this.moves),
@@ -143,13 +196,26 @@ class Model {
       this.log.push(`${this.browser.tabs.indexOf(tab)}: ${name}${isLate ? " (late)" : ""}`);
       if (!isLate) this.hearAll();
       await (this.edits[name] ?? this.moves[name])(tab);
-      await tab.session.library.settled();
-      this.note(tab);
+      await this.settle(tab);
       await this.expectNothingLost();
     }
     this.hearAll();
     await this.expectNothingLost();
+    for (const tab of this.browser.tabs) tab.workbench.dispose();
   }
+
+  private async settle(tab: FakeTab) {
+    await (this.searches ? tab.settled() : tab.session.library.settled());
+    this.note(tab);
+  }
+
+  private async expectPlan(tab: FakeTab, time: number | undefined) {
+    if (time === undefined) return;
+    await tab.settled();
+    expect(tab.time).toBeLessThanOrEqual(time);
+  }
+
+  private storedSettings = async () => (await this.browser.stored()).map(({ settings }) => settings);
 
   private hearAll() {
     while (this.browser.tabs.some(({ unheard }) => unheard.length > 0)) {
@@ -180,20 +246,30 @@ class Model {
   private note(tab: FakeTab) {
     const graph = tab.session.graphId.value;
     const entries = this.left.get(tab) ?? [];
-    entries[tab.index] = { shown: tab.shown, graph };
+    entries[tab.index] = { shown: tab.shown, time: tab.time, graph };
     this.left.set(tab, entries);
-    if (graph) this.latest.set(graph, tab.shown);
+    if (!graph) return;
+    const old = this.latest.get(graph);
+    const isEdited = !old || JSON.stringify(withoutView(old)) !== JSON.stringify(withoutView(tab.shown));
+    const time = Math.min(
+      tab.time ?? Number.POSITIVE_INFINITY,
+      (!isEdited && this.fastest.get(graph)) || Number.POSITIVE_INFINITY,
+    );
+    if (Number.isFinite(time)) this.fastest.set(graph, time);
+    else this.fastest.delete(graph);
+    this.latest.set(graph, tab.shown);
   }
 
   /** A link shows what it showed. One of the user's graphs is as it was last edited, in the view that it had. */
   private async revisit(tab: FakeTab, by: number) {
-    const { shown, graph = "" } = this.left.get(tab)?.[tab.index + by] ?? {};
+    const { shown, time, graph = "" } = this.left.get(tab)?.[tab.index + by] ?? {};
     const isLink = tab.entries[tab.index + by].fragment !== "";
     const count = tab.entries.length;
     await (by === 0 ? tab.reload() : tab.go(by));
     const expected = isLink || by === 0 ? shown : { ...(this.latest.get(graph) ?? shown), view: shown?.view };
     expect(tab.shown).toEqual(expected);
     expect([tab.entries.length, tab.workbench.complaint.value]).toEqual([count, undefined]);
+    await this.expectPlan(tab, isLink || by === 0 ? time : this.fastest.get(graph));
   }
 
   private async expectNothingLost() {
@@ -210,12 +286,19 @@ class Model {
   }
 }
 
-test(`no text is lost and every entry of the history holds, in ${SEEDS} random visits`, async () => {
-  for (let seed = 1; seed <= SEEDS; seed++) {
-    const model = new Model(seed);
-    await model.play().catch((error: Error) => {
-      error.message = `Seed ${seed}, after ${model.log.join(", ")}\n${error.message}`;
-      throw error;
-    });
-  }
-});
+// Visits without searches are far quicker, so there are more of them.
+test.for([
+  { what: "text or setting", searches: false, seeds: 100 },
+  { what: "text, setting or plan", searches: true, seeds: 25 },
+])(
+  "no $what is lost and every entry of the history holds, in $seeds random visits",
+  async ({ searches, seeds }) => {
+    for (let seed = 1; seed <= seeds; seed++) {
+      const model = new Model(seed, searches);
+      await model.play().catch((error: Error) => {
+        error.message = `Seed ${seed}, after ${model.log.join(", ")}\n${error.message}`;
+        throw error;
+      });
+    }
+  },
+);

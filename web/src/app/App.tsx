@@ -6,8 +6,7 @@ import { Mode } from "../input/Mode";
 import { Summary } from "../result/Summary";
 import { GoBack } from "../session/GoBack";
 import { LibraryNotices } from "../session/LibraryNotices";
-import { openFile } from "../share/open-file";
-import { useWorkbench } from "../state/context";
+import { useOpener } from "../session/use-opener";
 import { Header } from "./Header";
 import { Complaint, useTheme } from "./Shell";
 import { ViewArea } from "./ViewArea";
@@ -19,7 +18,7 @@ const isTakenElsewhere = ({ target }: DragEvent) =>
   target instanceof Element && target.closest("[data-takes-files]");
 
 export function App() {
-  const workbench = useWorkbench();
+  const open = useOpener();
   const [dropping, setDropping] = useState(false);
   return (
     <div
@@ -33,12 +32,12 @@ export function App() {
       onDragLeaveCapture={() => setDropping(false)}
       // Captured, or the editor would read the file itself, and as UTF-8.
       onDropCapture={(event) => {
-        const file = event.dataTransfer?.files[0];
+        const files = [...(event.dataTransfer?.files ?? [])];
         setDropping(false);
-        if (!file || isTakenElsewhere(event)) return;
+        if (files.length === 0 || isTakenElsewhere(event)) return;
         event.preventDefault();
         event.stopPropagation();
-        void openFile(workbench, file);
+        void open(files);
       }}
     >
       <div class="workbench">

@@ -5,7 +5,7 @@ import { Icon, IconButton } from "../controls/Icon";
 import { Lazy } from "../controls/Lazy";
 import { ExportMenu } from "../export/ExportMenu";
 import { MyGraphs } from "../session/MyGraphs";
-import { openFile } from "../share/open-file";
+import { useOpener } from "../session/use-opener";
 import { useWorkbench } from "../state/context";
 import logo from "./logo.svg";
 import { ShareButtons } from "./ShareButtons";
@@ -14,6 +14,7 @@ const loadGallery = () => import("../input/Gallery");
 
 export function Header() {
   const workbench = useWorkbench();
+  const open = useOpener();
   const [galleryIsOpen, setGalleryIsOpen] = useState(false);
   const isDark = workbench.isDark.value;
   const switchTheme = () => {
@@ -30,7 +31,7 @@ export function Header() {
         <Icon name="gallery" />
         <span class="caption">Examples</span>
       </button>
-      <FileButton label="Open" onFile={(file) => openFile(workbench, file)} />
+      <FileButton label="Open" onFile={(file) => open([file])} />
       <ExportMenu />
       <ShareButtons />
       <IconButton

@@ -1,3 +1,4 @@
+import type { Signal } from "@preact/signals";
 import { IconButton } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
 import { customProperties } from "../draw/palette";
@@ -11,15 +12,25 @@ export function useTheme() {
   return { ...customProperties(palette.value), colorScheme: isDark.value ? "dark" : "light" };
 }
 
-export function Complaint() {
-  const { complaint } = useWorkbench();
-  if (!complaint.value) return null;
+/** A message that the user can put away. */
+export function Message({ tone, text }: { tone: "error" | "warning"; text: Signal<string | undefined> }) {
+  if (!text.value) return null;
   const dismiss = () => {
-    complaint.value = undefined;
+    text.value = undefined;
   };
   return (
-    <Notice tone="error" actions={<IconButton icon="close" label="Dismiss" onClick={dismiss} />}>
-      {complaint.value}
+    <Notice tone={tone} actions={<IconButton icon="close" label="Dismiss" onClick={dismiss} />}>
+      {text.value}
     </Notice>
+  );
+}
+
+export function Complaint() {
+  const { complaint, remark } = useWorkbench();
+  return (
+    <>
+      <Message tone="error" text={complaint} />
+      <Message tone="warning" text={remark} />
+    </>
   );
 }

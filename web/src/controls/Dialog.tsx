@@ -14,6 +14,11 @@ export function Dialog({ title, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useLayoutEffect(() => dialog.current?.showModal(), []);
+  // What a dialog shows belongs to the place that Back leaves, and Share would at once return there.
+  useLayoutEffect(() => {
+    addEventListener("popstate", onClose);
+    return () => removeEventListener("popstate", onClose);
+  }, [onClose]);
   const close = () => dialog.current?.close();
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the key for a click on the backdrop
@@ -22,7 +27,8 @@ export function Dialog({ title, onClose, children }: DialogProps) {
       class="dialog"
       aria-labelledby={titleId}
       onClose={onClose}
-      onClick={(event) => event.target === dialog.current && close()}
+      // The dialog may have shrunk between the two halves of a double click.
+      onClick={(event) => event.target === dialog.current && event.detail < 2 && close()}
     >
       <header>
         <h2 id={titleId}>{title}</h2>

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { Icon } from "./Icon";
 
 interface NoticeProps {
-  tone: "error" | "warning" | "good";
+  tone: "error" | "warning" | "good" | "question";
   children: ComponentChildren;
   actions?: ComponentChildren;
 }
@@ -10,7 +10,7 @@ interface NoticeProps {
 export function Notice({ tone, children, actions }: NoticeProps) {
   return (
     <div class={`notice ${tone}`} role={tone === "error" ? "alert" : "status"}>
-      <Icon name={tone === "good" ? "check" : "warning"} />
+      {tone !== "question" && <Icon name={tone === "good" ? "check" : "warning"} />}
       <div class="notice-text">{children}</div>
       {actions && <div class="notice-actions">{actions}</div>}
     </div>

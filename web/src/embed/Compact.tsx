@@ -38,7 +38,7 @@ export function Compact({ options, page }: { options: EmbedOptions; page: string
         </div>
       )}
       {isOpen && options.exercise && <Exercise firstView={views[0].id} />}
-      {showsPlan && <Summary />}
+      {showsPlan && <Summary offersOwnOrder={!options.exercise} />}
       {showsPlan && <ViewArea views={views} />}
       {isOpen && (
         <Footer page={page} canOpen={showsPlan || tried.value}>

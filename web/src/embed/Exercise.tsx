@@ -1,8 +1,8 @@
 import { batch, signal } from "@preact/signals";
 import { useEffect, useId, useState } from "preact/hooks";
 import { Notice } from "../controls/Notice";
-import { Segmented } from "../controls/Segmented";
 import { asSentence, formatNumber, messageOf } from "../model/format";
+import { PlanOnShow } from "../result/PlanOnShow";
 import { useWorkbench } from "../state/context";
 import type { Workbench } from "../state/workbench";
 import { VerdictNotice } from "../views/check/VerdictNotice";
@@ -14,13 +14,20 @@ import { Unsolvable } from "./Unsolvable";
 /** Whether the reader has given an order that could be read, and has then asked for the solver's. */
 export const exerciseOf = () => ({ tried: signal(false), revealed: signal(false) });
 
-/** With "Check my order" as the view, everything that draws a plan draws the reader's. */
-export function beginExercise(workbench: Workbench) {
-  batch(() => {
-    workbench.view.value = "check";
-    workbench.viewSettings.value = { ...workbench.viewSettings.value, check: { onLanes: true } };
-    workbench.ownOrder.content.value = "";
-  });
+/**
+ * With "Check my order" as the view, everything that draws a plan draws the reader's. Each graph that is opened is
+ * a new exercise, until the returned function is called.
+ */
+export function setExercises(workbench: Workbench): () => void {
+  const { tried, revealed } = workbench.keep(exerciseOf);
+  return workbench.inputs.opening.subscribe(() =>
+    batch(() => {
+      workbench.view.value = "check";
+      workbench.viewSettings.value = { ...workbench.viewSettings.value, check: { onLanes: true } };
+      workbench.ownOrder.content.value = "";
+      tried.value = revealed.value = false;
+    }),
+  );
 }
 
 export function Exercise({ firstView }: { firstView: string }) {
@@ -69,14 +76,7 @@ export function Exercise({ firstView }: { firstView: string }) {
               Show the solver's plan
             </button>
           )}
-          {revealed.value && own && (
-            <Segmented
-              label="Plan on show"
-              options={{ solver: "The solver's plan", own: "Yours" }}
-              value={workbench.showsOwnOrder.value ? "own" : "solver"}
-              onChange={(shown) => workbench.showOwnOrder(shown === "own")}
-            />
-          )}
+          {revealed.value && own && <PlanOnShow own="Yours" />}
           {isChanged ? (
             <span class="hint push" role="status">
               Changed since it was checked. Below is the earlier order.

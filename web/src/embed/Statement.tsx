@@ -1,6 +1,13 @@
-import type { Problem } from "remat";
+import type { Graph, Problem } from "remat";
 import { resultsOf } from "../model/copies";
-import { formatCount, formatMemoryExact, formatTime, someOf } from "../model/format";
+import {
+  formatCount,
+  formatMemory,
+  formatMemoryExact,
+  formatNumber,
+  formatTime,
+  someOf,
+} from "../model/format";
 import { useWorkbench } from "../state/context";
 import { GraphExplorer } from "../views/graph/GraphExplorer";
 
@@ -58,6 +65,17 @@ function Goal({ problem: { graph, output, requireAll } }: { problem: Problem }) 
   return <span class="name">{someOf(targets, graph.name)}</span>;
 }
 
+/** With the bytes beneath where the short form is rounded, since an answer may hang on one. */
+function Sizes({ sizes, graph }: { sizes: number[]; graph: Graph }) {
+  const isRounded = sizes.some((size) => formatMemoryExact(size, graph) !== formatMemory(size, graph));
+  return (
+    <>
+      {sizes.map((size) => formatMemory(size, graph)).join(" + ")}
+      {isRounded && <div class="hint">{sizes.map(formatNumber).join(" + ")} bytes</div>}
+    </>
+  );
+}
+
 function Operators({ problem: { graph } }: { problem: Problem }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls must be in reach of the keyboard
@@ -81,11 +99,14 @@ function Operators({ problem: { graph } }: { problem: Problem }) {
                 {graph.once[op] === 1 && " (once)"}
               </td>
               <td class="name">{Array.from(graph.inputs(op), (input) => graph.name(input)).join(", ")}</td>
-              <td>{formatMemoryExact(graph.runMem[op], graph)}</td>
               <td>
-                {resultsOf(graph, op)
-                  .map((result) => formatMemoryExact(graph.resultBytes[result], graph))
-                  .join(" + ")}
+                <Sizes sizes={[graph.runMem[op]]} graph={graph} />
+              </td>
+              <td>
+                <Sizes
+                  sizes={resultsOf(graph, op).map((result) => graph.resultBytes[result])}
+                  graph={graph}
+                />
               </td>
               <td>{formatTime(graph.timeCost[op], graph)}</td>
             </tr>

@@ -1,20 +1,7 @@
 import type { Remat } from "remat";
 import { messageOf } from "../model/format";
-import { SETTING_NAMES } from "../share/parameters";
-import { embed } from "./embed";
-import { OPTION_NAMES } from "./options";
-
-export const ATTRIBUTES = [
-  "state",
-  "src",
-  "sha256",
-  "example",
-  "size",
-  "view",
-  "page",
-  ...SETTING_NAMES,
-  ...OPTION_NAMES,
-];
+import type { Parameters } from "../share/parameters";
+import { EMBED_NAMES, embed } from "./embed";
 
 /** Takes away the indentation and the blank lines that come of writing text inside HTML. */
 export function dedent(text: string): string {
@@ -42,11 +29,13 @@ export function defineElement(planner: () => Promise<Remat>, fullPage: string) {
     /** Stands for the latest request, so that an earlier one that is still waiting gives way. */
     #turn = 0;
     #remove?: () => void;
+    /** What a frame's address has beyond the attributes. Other attributes may be the host page's own. */
+    unknownParameters?: Parameters;
 
     connectedCallback() {
       this.#root.adoptedStyleSheets = [style];
       this.#changes.observe(this, {
-        attributeFilter: ATTRIBUTES,
+        attributeFilter: EMBED_NAMES,
         childList: true,
         characterData: true,
         subtree: true,
@@ -71,12 +60,16 @@ export function defineElement(planner: () => Promise<Remat>, fullPage: string) {
         const [remat] = await Promise.all([planner(), parsed()]);
         if (turn !== this.#turn) return;
         const parameters = Object.fromEntries(
-          ATTRIBUTES.map((name) => [name, this.getAttribute(name) ?? undefined]),
+          EMBED_NAMES.map((name) => [name, this.getAttribute(name) ?? undefined]),
         );
         const page = new URL(parameters.page ?? fullPage, document.baseURI);
         if (!/^(https?|file):$/.test(page.protocol)) throw new Error("page must be an http or https address");
         const text = dedent(this.textContent ?? "");
-        this.#remove = embed(remat, this.#root, { parameters, text, page: page.href.split("#")[0] });
+        this.#remove = embed(remat, this.#root, {
+          parameters: { ...this.unknownParameters, ...parameters },
+          text,
+          page: page.href.split("#")[0],
+        });
       } catch (error) {
         this.#root.replaceChildren(`Remat could not start: ${messageOf(error)}`);
       }

@@ -1,11 +1,14 @@
 import type { Remat } from "remat";
 import { mount } from "../app/mount";
-import { applyParameters, load, namesGraph } from "../share/load";
-import { LINK_DEFAULTS, type Parameters } from "../share/parameters";
+import { load, namesGraph } from "../share/link";
+import { LINK_NAMES, type Parameters, unknownIn } from "../share/parameters";
 import { Workbench } from "../state/workbench";
+import { addViewStyles } from "../views/view-styles";
 import { Compact } from "./Compact";
-import { beginExercise } from "./Exercise";
-import { optionsIn } from "./options";
+import { setExercises } from "./Exercise";
+import { OPTION_NAMES, optionsIn } from "./options";
+
+export const EMBED_NAMES = [...LINK_NAMES, ...OPTION_NAMES, "page"];
 
 export interface EmbedRequest {
   parameters: Parameters;
@@ -20,6 +23,7 @@ export function embed(remat: Remat, root: ShadowRoot, request: EmbedRequest): ()
   const { options, faults } = optionsIn(request.parameters);
   const workbench = new Workbench(remat, {
     problemIsFixed: !options.edit.includes("budget"),
+    canCheckOrders: options.views.includes("check"),
     page: request.page,
   });
   workbench.theme.value = options.theme;
@@ -27,11 +31,14 @@ export function embed(remat: Remat, root: ShadowRoot, request: EmbedRequest): ()
   const host = isolatedBox();
   root.replaceChildren(host);
   for (const type of ["keydown", "keypress", "keyup"]) root.addEventListener(type, keepKeyInside);
+  // An exercise is made of parts of the views.
+  addViewStyles();
   const unmount = mount(workbench, host, <Compact options={options} page={request.page} />);
 
   void open(workbench, request, opening.signal).then(() => {
+    if (opening.signal.aborted) return;
     if (!options.views.includes(workbench.view.value)) workbench.view.value = options.views[0];
-    if (options.exercise) beginExercise(workbench);
+    if (options.exercise) opening.signal.addEventListener("abort", setExercises(workbench));
     if (faults.length > 0) workbench.complaint.value ??= faults.join(" ");
   });
   return () => {
@@ -43,13 +50,10 @@ export function embed(remat: Remat, root: ShadowRoot, request: EmbedRequest): ()
 }
 
 async function open(workbench: Workbench, { parameters, text }: EmbedRequest, signal: AbortSignal) {
-  if (namesGraph(parameters)) return (await load(workbench, parameters, signal))?.();
-  if (!text) {
-    workbench.complaint.value = "This embed names no graph. Give it state, src or example.";
-    return;
-  }
-  workbench.inputs.open({ name: "", content: text, origin: "link" }, LINK_DEFAULTS);
-  applyParameters(workbench, parameters);
+  if (namesGraph(parameters) || text)
+    return (await load(workbench, parameters, { signal, text, known: EMBED_NAMES }))?.();
+  const unknown = unknownIn(parameters, EMBED_NAMES).map((name) => ` There is no parameter “${name}”.`);
+  workbench.complaint.value = `This embed names no graph. Give it state, src or example.${unknown.join("")}`;
 }
 
 /** A shadow root keeps out the host's rules, but not what is inherited. */

@@ -1,5 +1,5 @@
 import { given, readFragment } from "../share/parameters";
-import { ATTRIBUTES } from "./element";
+import { EMBED_NAMES } from "./embed";
 import { HEIGHT, MEASURE } from "./messages";
 
 /** Makes this document, embed.html, one `<remat-plan>` whose attributes are the address's parameters. */
@@ -8,9 +8,9 @@ export function fillFrame() {
     const element = document.createElement("remat-plan");
     // Only an element's author may say where the full page is. A link must not lead the reader elsewhere.
     const { page: _, ...parameters } = readFragment(location.hash);
-    const known = given(parameters).filter(([name]) => ATTRIBUTES.includes(name));
+    const known = given(parameters).filter(([name]) => EMBED_NAMES.includes(name));
     for (const [name, value] of known) element.setAttribute(name, value);
-    document.body.replaceChildren(element);
+    document.body.replaceChildren(Object.assign(element, { unknownParameters: parameters }));
   };
   document.body.style.margin = "0";
   addEventListener("hashchange", show);

@@ -43,11 +43,14 @@ export function optionsIn(parameters: Parameters) {
     "views",
     VIEWS.map(({ id }) => id),
   );
+  const exercise = !["0", "false", undefined].includes(parameters.exercise);
+  // An exercise is itself the place to check an order, and that view could never show the solver's plan.
+  const tabs = views.filter((view) => !exercise || view !== "check");
   const options: EmbedOptions = {
-    views: views.length > 0 ? views : DEFAULT_OPTIONS.views,
+    views: tabs.length > 0 ? tabs : DEFAULT_OPTIONS.views,
     theme: words("theme", THEMES)[0] ?? DEFAULT_OPTIONS.theme,
     edit: words("edit", EDITABLE),
-    exercise: !["0", "false", undefined].includes(parameters.exercise),
+    exercise,
   };
   return { options, faults };
 }

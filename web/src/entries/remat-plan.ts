@@ -3,6 +3,7 @@ import type { Remat } from "remat";
 import { defineElement } from "../embed/element";
 import { fillFrame } from "../embed/frame";
 import { createPackedRemat } from "../hosting/packed";
+import { fetchSiteFile } from "../share/fetch-source";
 
 /** Put in by the build: the path of the ONNX reader within the site. */
 declare const ONNX_WASM: string;
@@ -10,5 +11,8 @@ declare const ONNX_WASM: string;
 const script = document.currentScript as HTMLScriptElement;
 const inSite = (path: string) => new URL(path, script.src || location.href).href;
 let planner: Promise<Remat> | undefined;
-defineElement(() => (planner ??= createPackedRemat(inSite(ONNX_WASM))), inSite("index.html"));
+defineElement(
+  () => (planner ??= createPackedRemat(() => fetchSiteFile(new URL(inSite(ONNX_WASM))))),
+  inSite("index.html"),
+);
 if (script.hasAttribute("data-frame")) fillFrame();

@@ -1,7 +1,16 @@
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { budgetText, countsSlots, formatMemory, formatMemoryCount } from "../model/format";
+import { budgetText, countsSlots, formatBudget, formatMemory, formatMemoryCount } from "../model/format";
 import { useWorkbench } from "../state/context";
+import type { Ground } from "../state/problem-tasks";
 import { Landmarks } from "./Landmarks";
+
+/** What a percentage is of. */
+function shareOf(percentage: string, { problem: { graph }, baseline: { fileOrderPeak } }: Ground): string {
+  const [share, whole] = [percentage.trim(), formatMemory(fileOrderPeak - graph.resident, graph)];
+  return graph.resident > 0
+    ? `the resident ${formatMemory(graph.resident, graph)}, and ${share} of the ${whole} more that the file order needs`
+    : `${share} of the file order's peak, ${whole}`;
+}
 
 export function Budget() {
   const { inputs, reading, ground, setup, busy } = useWorkbench();
@@ -10,7 +19,7 @@ export function Budget() {
   const file = reading.latest.value?.file;
   const inText = file?.budget;
   const fault = setup.value.value?.diagnostics.find(({ severity }) => severity === "error");
-  const bytes = setup.latest.value?.problem?.budget;
+  const bytes = (busy.value ? setup.latest : setup.value).value?.problem?.budget;
   const isLimited = bytes !== undefined && bytes < Number.MAX_SAFE_INTEGER;
   const shown = busy.value ? ground.latest.value : ground.value.value;
   const field = useRef<HTMLInputElement>(null);
@@ -42,13 +51,11 @@ export function Budget() {
       <p id={`${id}-note`} class={fault ? "hint fault" : "hint"}>
         {fault?.message ??
           (typed !== null && isLimited
-            ? `${formatMemoryCount(bytes, file?.graph)}.`
-            : countsSlots(file?.graph)
-              ? "In slots, one for each result, or as 50%."
-              : "In bytes, or as 40.5 MiB, 2 GB or 50%.")}{" "}
+            ? `${formatMemoryCount(bytes, file?.graph)}${shown && /[%％]\s*$/.test(typed) ? `: ${shareOf(typed, shown)}` : ""}.`
+            : `In ${countsSlots(file?.graph) ? "slots, one for each result" : "bytes, as 40.5 MiB or 2 GB"}, or as 50% of the file order's peak.`)}{" "}
         {typed !== null && inText !== undefined && bytes !== inText && (
           <button type="button" class="link" onClick={() => inputs.change({ budget: null })}>
-            Use the text's {formatMemory(inText, file?.graph)}
+            Use the text's {formatBudget(inText, file?.graph)}
           </button>
         )}
       </p>

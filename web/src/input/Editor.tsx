@@ -4,6 +4,7 @@ import { EditorState, type Text, Transaction } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic } from "remat";
+import type { Edit } from "../state/workbench";
 import { coversAll } from "./covers-all";
 import { largePaste } from "./large-paste";
 
@@ -17,8 +18,7 @@ export interface EditorProps {
   text: string;
   /** Missing while they are being worked out for this text. */
   diagnostics?: Diagnostic[];
-  /** `isWhole` is whether the edit took the place of all the text. */
-  onInput: (text: string, isWhole: boolean) => void;
+  onInput: (text: string, edit: Edit) => void;
   handle: { current: EditorHandle | null };
 }
 
@@ -67,14 +67,16 @@ function createEditor(host: HTMLElement, text: string, onInput: EditorProps["onI
       changes.iterChangedRanges((from, to) => {
         isWhole ||= to > from && coversAll(startState.doc.toString(), from, to);
       });
-      onInput(state.doc.toString(), isWhole);
+      const isUndo = transactions.some((step) => step.isUserEvent("undo") || step.isUserEvent("redo"));
+      onInput(state.doc.toString(), { isWhole, isUndo });
     }),
     EditorView.domEventHandlers({
       paste(event, { state }) {
         const pasted = largePaste(event);
         const { from, to } = state.selection.main;
         const text = state.doc.toString();
-        if (pasted) onInput(text.slice(0, from) + pasted + text.slice(to), coversAll(text, from, to));
+        if (pasted)
+          onInput(text.slice(0, from) + pasted + text.slice(to), { isWhole: coversAll(text, from, to) });
         return pasted !== undefined;
       },
     }),

@@ -4,19 +4,22 @@ import type { Diagnostic } from "remat";
 import { Lazy } from "../controls/Lazy";
 import { formatBytes, formatCount } from "../model/format";
 import { useWorkbench } from "../state/context";
-import { BLANK, EDITOR_LIMIT, type Source } from "../state/inputs";
-import { isModel } from "../state/problem-tasks";
+import { EDITOR_LIMIT, type Source } from "../state/inputs";
+import { hasEdges, isModel } from "../state/problem-tasks";
+import { hasReadingOptions } from "../state/snapshot";
 import { Diagnostics } from "./Diagnostics";
 import type { EditorHandle, EditorProps } from "./Editor";
+import { FormatChoice } from "./FormatChoice";
 import { FormatGuide } from "./FormatGuide";
 import { PlainEditor } from "./PlainEditor";
-import { FormatChoice, ReadingOptions } from "./ReadingOptions";
 
 const loadEditor = () => import("./Editor");
+const loadReadingOptions = () => import("./ReadingOptions");
 
 /** `children` stand under the editor. */
 export function GraphInput({ children }: { children?: ComponentChildren }) {
-  const { inputs, reading, setup } = useWorkbench();
+  const workbench = useWorkbench();
+  const { inputs, reading, setup } = workbench;
   const editor = useRef<EditorHandle>(null);
   // CodeMirror is a fifth of the download, and many visitors never edit.
   const [approached, setApproached] = useState(false);
@@ -29,13 +32,16 @@ export function GraphInput({ children }: { children?: ComponentChildren }) {
   const props: EditorProps = {
     text: text ?? "",
     diagnostics: read?.diagnostics,
-    onInput: (text, isWhole) => (isWhole ? inputs.replace(text) : inputs.type(text)),
+    onInput: (text, edit) => workbench.edit(text, edit),
     handle: editor,
   };
   // While the next reading is on its way the list stays, so that the editor does not change size.
-  const { diagnostics = [], file } = last ?? {};
+  const { file, origin } = last ?? {};
+  // These two are no faults, and are answered beside the editor.
+  const diagnostics = origin?.missingDims || origin?.isPlan ? [] : (last?.diagnostics ?? []);
   const warnings =
     (file && setup.latest.value?.diagnostics.filter(({ severity }) => severity === "warning")) || [];
+  const hasChoices = Boolean(origin || (last && hasEdges(last))) || hasReadingOptions(inputs.settings.value);
   const goTo = editable ? (place: Diagnostic) => editor.current?.goTo(place) : undefined;
   return (
     <section class="graph-input" aria-label="Graph">
@@ -55,7 +61,7 @@ export function GraphInput({ children }: { children?: ComponentChildren }) {
         <SourceCard source={source} />
       )}
       <FormatChoice />
-      <ReadingOptions />
+      <Lazy load={loadReadingOptions} props={{}} wanted={hasChoices} />
       <Diagnostics label="Problems in the graph" diagnostics={[...diagnostics, ...warnings]} goTo={goTo} />
       {children}
       <FormatGuide />
@@ -84,7 +90,7 @@ function SourceCard({ source }: { source: Source }) {
           `, ${formatCount(file.graph.size, "operator")}, ${read.origin?.format || file.format} format`}
       </p>
       <p class="hint">{isReading ? "Reading…" : note}</p>
-      <button type="button" class="button" onClick={() => inputs.open(BLANK)}>
+      <button type="button" class="button" onClick={() => inputs.replace("")}>
         Write or paste another
       </button>
     </div>

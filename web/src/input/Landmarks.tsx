@@ -1,5 +1,5 @@
 import type { Solution } from "remat";
-import { budgetText, formatMemory, formatMemoryDown, messageOf } from "../model/format";
+import { formatMemory, formatMemoryDown, messageOf, roundBudget } from "../model/format";
 import { useWorkbench } from "../state/context";
 import type { Ground } from "../state/problem-tasks";
 import { NEXT_EFFORT } from "../state/snapshot";
@@ -14,8 +14,7 @@ interface Landmark {
 
 /** The slider, and the budgets at which something changes. */
 export function Landmarks({ ground, budget }: { ground: Ground; budget?: number }) {
-  const workbench = useWorkbench();
-  const { inputs, limits } = workbench;
+  const { limits } = useWorkbench();
   const { graph } = ground.problem;
   const { withRecompute, withoutRecompute } = limits.least.value.value ?? {};
   const found = (solution?: Solution) => (solution?.plan ? { bytes: solution.peak, solution } : {});
@@ -24,10 +23,6 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
     { symbol: "◆", label: "Least, without it", ...found(withoutRecompute) },
     { symbol: "■", label: "File order's peak", bytes: ground.baseline.fileOrderPeak },
   ];
-  const choose = ({ bytes = 0, solution }: Landmark) =>
-    solution
-      ? workbench.adopt(bytes, solution, { search: true })
-      : inputs.change({ budget: budgetText(bytes, graph) });
   const state = limits.least.state.value;
   return (
     <>
@@ -36,7 +31,7 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
         budget={budget}
         least={marks[0].bytes ?? 0}
         fileOrderPeak={ground.baseline.fileOrderPeak}
-        marks={marks}
+        marks={marks.map(({ symbol, bytes }) => ({ symbol, bytes: bytes && roundBudget(bytes, graph) }))}
       />
       <ul class="landmarks" aria-label="How much memory is needed" aria-busy={state === "running"}>
         {marks.map((mark) => (
@@ -46,7 +41,7 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
             {mark.bytes === undefined ? (
               <span class="push">{state === "running" ? "searching…" : "–"}</span>
             ) : (
-              <LandmarkValue mark={mark} bytes={mark.bytes} choose={() => choose(mark)} />
+              <LandmarkValue mark={mark} bytes={mark.bytes} />
             )}
           </li>
         ))}
@@ -56,9 +51,10 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
   );
 }
 
-function LandmarkValue({ mark, bytes, choose }: { mark: Landmark; bytes: number; choose: () => void }) {
-  const graph = useWorkbench().graph.value;
-  const searching = useWorkbench().limits.least.state.value === "running";
+function LandmarkValue({ mark, bytes }: { mark: Landmark; bytes: number }) {
+  const workbench = useWorkbench();
+  const graph = workbench.graph.value;
+  const searching = workbench.limits.least.state.value === "running";
   const bound = mark.solution?.memoryBound.bytes ?? bytes;
   return (
     <>
@@ -66,7 +62,7 @@ function LandmarkValue({ mark, bytes, choose }: { mark: Landmark; bytes: number;
         type="button"
         class="link push"
         aria-label={`${mark.label}: ${formatMemory(bytes, graph)}`}
-        onClick={choose}
+        onClick={() => workbench.setBudget(bytes)}
       >
         {formatMemory(bytes, graph)}
       </button>

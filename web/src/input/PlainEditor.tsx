@@ -1,4 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Edit } from "../state/workbench";
 import { coversAll } from "./covers-all";
 import type { EditorHandle, EditorProps } from "./Editor";
 import { largePaste } from "./large-paste";
@@ -6,7 +7,7 @@ import { largePaste } from "./large-paste";
 /** Stands in for the real editor until that has loaded, and for good if it cannot. */
 export function PlainEditor({ text, onInput, handle, onApproach }: EditorProps & { onApproach: () => void }) {
   const area = useRef<HTMLTextAreaElement>(null);
-  const isWhole = useRef(false);
+  const edit = useRef<Edit>({ isWhole: false });
   const [scrollTop, setScrollTop] = useState(0);
   const numbers = useMemo(
     () =>
@@ -47,16 +48,16 @@ export function PlainEditor({ text, onInput, handle, onApproach }: EditorProps &
         onFocus={onApproach}
         onScroll={(event) => setScrollTop(event.currentTarget.scrollTop)}
         onBeforeInput={({ currentTarget: { value, selectionStart, selectionEnd }, inputType }) => {
-          isWhole.current =
-            !inputType.startsWith("history") && coversAll(value, selectionStart, selectionEnd);
+          const isUndo = inputType.startsWith("history");
+          edit.current = { isUndo, isWhole: !isUndo && coversAll(value, selectionStart, selectionEnd) };
         }}
-        onInput={(event) => onInput(event.currentTarget.value, isWhole.current)}
+        onInput={(event) => onInput(event.currentTarget.value, edit.current)}
         onPaste={(event) => {
           const { value, selectionStart, selectionEnd } = event.currentTarget;
           const pasted = largePaste(event);
           if (!pasted) return;
           const text = value.slice(0, selectionStart) + pasted + value.slice(selectionEnd);
-          onInput(text, coversAll(value, selectionStart, selectionEnd));
+          onInput(text, { isWhole: coversAll(value, selectionStart, selectionEnd) });
         }}
       />
     </div>

@@ -1,22 +1,18 @@
-import { useId } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Origin, ReadResult } from "remat";
 import { Check } from "../controls/Check";
 import { Field, Select } from "../controls/Field";
 import { Notice } from "../controls/Notice";
-import { IntegerInput } from "../controls/NumberInput";
 import { useWorkbench } from "../state/context";
-import { readDims, writeDims } from "../state/dims";
-import { isModel } from "../state/problem-tasks";
-import { INPUT_FORMATS } from "../state/snapshot";
-
-const LARGEST_DIMENSION = 2 ** 31 - 1;
-
-const WITH_EDGES: unknown[] = ["dot", "node-link", "mermaid", "edge-list"];
+import { readDims } from "../state/dims";
+import { hasEdges, isModel, READING_LABELS } from "../state/problem-tasks";
+import { askedDims } from "./AskForDims";
+import { DimField } from "./DimField";
 
 /** What another tool's file leaves open. */
-export function ReadingOptions() {
+export default function ReadingOptions() {
   const read = useWorkbench().reading.latest.value;
-  if (!read) return null;
+  if (!read || read.origin?.isPlan) return null;
   return (
     <section class="reading-options" aria-label="How to read the file">
       {read.origin && isModel(read) ? <ModelOptions origin={read.origin} /> : <TextOptions read={read} />}
@@ -24,56 +20,26 @@ export function ReadingOptions() {
   );
 }
 
-/** Shows what the file was taken for, and lets the user say otherwise. */
-export function FormatChoice() {
-  const { inputs, reading } = useWorkbench();
-  const id = useId();
-  const chosen = inputs.settings.value["input-format"];
-  const found = reading.latest.value?.inputFormat;
-  const automatic = found && !chosen ? `${INPUT_FORMATS[found]} (detected)` : "Detect the format";
-  return (
-    <label class="row format-choice hint" for={id}>
-      Read as
-      <Select
-        id={id}
-        options={{ "": automatic, ...INPUT_FORMATS }}
-        value={chosen}
-        onChange={(format) => inputs.change({ "input-format": format })}
-      />
-    </label>
-  );
-}
-
 function ModelOptions({ origin }: { origin: Origin }) {
-  const { inputs } = useWorkbench();
-  const { dims: text, training } = inputs.settings.value;
-  const dims = new Map(Object.entries(readDims(text) ?? {}));
-  const change = (name: string, size?: number) => {
-    if (size === undefined) dims.delete(name);
-    else dims.set(name, size);
-    inputs.typeSettings({ dims: writeDims(Object.fromEntries(dims)) });
-  };
+  const workbench = useWorkbench();
+  const { inputs } = workbench;
+  const { dims, training } = inputs.settings.value;
   // A link may give a name that the model does not have, which must be there to be cleared.
-  const names = new Set([...origin.freeDims, ...dims.keys()]);
+  const names = new Set([...origin.freeDims, ...Object.keys(readDims(dims) ?? {})]);
+  const asked = workbench.keep(askedDims).value;
+  // A field that the user has just emptied stays, though the result then asks for it too.
+  const [focused, setFocused] = useState<string>();
   return (
     <>
-      {[...names].map((name) => (
-        <Field key={name} label={name}>
-          {(attributes) => (
-            <IntegerInput
-              {...attributes}
-              min={0}
-              max={LARGEST_DIMENSION}
-              placeholder="Size of this dimension"
-              value={dims.get(name) ?? null}
-              onChange={(size) => change(name, size)}
-              onClear={() => change(name)}
-            />
-          )}
-        </Field>
-      ))}
+      {[...names]
+        .filter((name) => name === focused || !asked.includes(name))
+        .map((name) => (
+          <div key={name} onFocusIn={() => setFocused(name)} onFocusOut={() => setFocused(undefined)}>
+            <DimField name={name} />
+          </div>
+        ))}
       <Check
-        label="Plan a training step"
+        label={READING_LABELS.training}
         checked={training}
         onChange={(training) => inputs.change({ training })}
       />
@@ -82,16 +48,17 @@ function ModelOptions({ origin }: { origin: Origin }) {
 }
 
 /** A control stays for as long as its setting is in use, so that it can be undone. */
-function TextOptions({ read: { origin, inputFormat } }: { read: ReadResult }) {
+function TextOptions({ read }: { read: ReadResult }) {
+  const { origin } = read;
   const { inputs } = useWorkbench();
   const settings = inputs.settings.value;
   if (origin?.wasLenient) return <LenientNotice />;
-  const choice = (label: string, setting: "size-key" | "time-key" | "sizes-from", offered: string[] = []) => {
+  const choice = (setting: "size-key" | "time-key" | "sizes-from", offered: string[] = []) => {
     const keys = [...offered, settings[setting]].filter(Boolean);
     const options = { "": "The default", ...Object.fromEntries(keys.map((key) => [key, key])) };
     return (
       keys.length > 0 && (
-        <Field label={label}>
+        <Field label={READING_LABELS[setting]}>
           {(attributes) => (
             <Select<string>
               {...attributes}
@@ -104,9 +71,9 @@ function TextOptions({ read: { origin, inputFormat } }: { read: ReadResult }) {
       )
     );
   };
-  const standIn = (label: string, setting: "default-size" | "default-time", isNeeded = false) =>
+  const standIn = (setting: "default-size" | "default-time", isNeeded = false) =>
     (isNeeded || settings[setting] !== "") && (
-      <Field label={label}>
+      <Field label={READING_LABELS[setting]}>
         {(attributes) => (
           <input
             {...attributes}
@@ -119,23 +86,23 @@ function TextOptions({ read: { origin, inputFormat } }: { read: ReadResult }) {
         )}
       </Field>
     );
-  const flag = (label: string, setting: "unit-sizes" | "reverse-edges", isOffered = false) =>
+  const flag = (setting: "unit-sizes" | "reverse-edges", isOffered = false) =>
     (isOffered || settings[setting]) && (
       <Check
-        label={label}
+        label={READING_LABELS[setting]}
         checked={settings[setting]}
         onChange={(checked) => inputs.change({ [setting]: checked })}
       />
     );
   return (
     <>
-      {choice("Sizes from", "size-key", origin?.numericKeys)}
-      {choice("Times from", "time-key", origin?.numericKeys)}
-      {choice("Use the sizes on", "sizes-from", origin?.hasBothSizes ? ["nodes", "edges"] : [])}
-      {standIn("A missing size is", "default-size", origin?.lacksSizes && !settings["unit-sizes"])}
-      {standIn("A missing time is", "default-time", origin?.lacksTimes)}
-      {flag("Count slots, not bytes", "unit-sizes")}
-      {flag("a → b means that a depends on b", "reverse-edges", WITH_EDGES.includes(inputFormat))}
+      {choice("size-key", origin?.numericKeys)}
+      {choice("time-key", origin?.numericKeys)}
+      {choice("sizes-from", origin?.hasBothSizes ? ["nodes", "edges"] : [])}
+      {standIn("default-size", origin?.lacksSizes && !settings["unit-sizes"])}
+      {standIn("default-time", origin?.lacksTimes)}
+      {flag("unit-sizes", origin?.lacksSizes)}
+      {flag("reverse-edges", hasEdges(read))}
     </>
   );
 }

@@ -1,3 +1,4 @@
+import { fetchSiteFile } from "../share/fetch-source";
 import type { Source } from "../state/inputs";
 
 export interface RealModel {
@@ -43,9 +44,6 @@ export async function fetchModel(
   page: string,
   signal?: AbortSignal,
 ): Promise<Source> {
-  const address = new URL(`models/${name}.json.gz`, page);
-  const response = await fetch(address, { signal }).catch(() => undefined);
-  if (!response?.ok) throw new Error(`it is fetched from ${address}, which cannot be read from here.`);
-  const content = new Uint8Array(await response.arrayBuffer());
+  const content = await fetchSiteFile(new URL(`models/${name}.json.gz`, page), signal);
   return { name: title, content, origin: "example", parameters: { example: name } };
 }

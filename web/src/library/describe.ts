@@ -1,17 +1,54 @@
+import type { Graph as ReadGraph } from "remat";
 import type { Graph } from "./library";
 
 const LONGEST_TITLE = 60;
+/** Lines that every graph of their form starts with. */
+const COMMON_OPENING = /^([{[]|(strict\s+)?(di)?graph\s*(G\s*)?\{?$|(flowchart|graph)\s+(TD|TB|BT|LR|RL)\b)/i;
 
-/** Its name, or else the start of its text. */
-export function titleOf({ name, text = "" }: Graph): string {
-  const start = text.trimStart().slice(0, LONGEST_TITLE * 2);
-  const [line] = start.replace(/^[{[]\s+/, "").split(/[\r\n]/);
-  return (
-    name ||
-    Array.from(line.replace(/^(#|\/\/)\s*/, ""))
-      .slice(0, LONGEST_TITLE)
-      .join("")
-      .trim() ||
-    "Pasted text"
+const shortened = (text: string, length: number) =>
+  Array.from(text.slice(0, 2 * length))
+    .slice(0, length)
+    .join("")
+    .trim();
+
+/** The first line of a text, if that says anything of its own. */
+export function headingOf(content: unknown): string {
+  if (typeof content !== "string") return "";
+  const [line] = content
+    .trimStart()
+    .slice(0, 4 * LONGEST_TITLE)
+    .split(/[\r\n]/);
+  return COMMON_OPENING.test(line.trim()) ? "" : shortened(line.replace(/^(#|\/\/)\s*/, ""), LONGEST_TITLE);
+}
+
+/** What reading a graph adds to its row. */
+export interface Outline {
+  operators: number;
+  /** Its first and last operators. */
+  ends: string;
+}
+
+export const outlineOf = ({ size, name }: ReadGraph): Outline => ({
+  operators: size,
+  ends: [...new Set([0, size - 1])].map((op) => shortened(name(op), LONGEST_TITLE / 2)).join(" → "),
+});
+
+/** Its name, or else what its text says. */
+export const titleOf = ({ name, heading, outline }: Graph) =>
+  name || heading || outline?.ends || "Pasted text";
+
+/** A title for each id, no two alike. Later graphs get a number, so that a title lasts. */
+export function distinctTitles(graphs: readonly Graph[]): Map<string, string> {
+  const taken = new Set(graphs.map(titleOf));
+  const counts = new Map<string, number>();
+  const oldestFirst = graphs.toSorted((a, b) => a.created - b.created || a.id.localeCompare(b.id));
+  return new Map(
+    oldestFirst.map((graph) => {
+      const title = titleOf(graph);
+      let count = (counts.get(title) ?? 0) + 1;
+      while (count > 1 && taken.has(`${title} (${count})`)) count++;
+      counts.set(title, count);
+      return [graph.id, count > 1 ? `${title} (${count})` : title];
+    }),
   );
 }

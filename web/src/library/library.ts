@@ -1,6 +1,5 @@
 import { computed, signal } from "@preact/signals";
 import { copyName } from "../state/inputs";
-import { readSettings } from "../state/snapshot";
 import type { Work } from "../state/workbench";
 import {
   type GraphRecord,
@@ -13,9 +12,13 @@ import {
   partsOf,
   readRecord,
   recordKey,
+  sameSettings,
+  shortText,
   toRecord,
   toWork,
+  writeRecord,
 } from "./record";
+import { dueForShelving, shelve } from "./shelve";
 import type { Storage } from "./storage";
 
 export interface Graph extends GraphRecord {
@@ -31,10 +34,10 @@ export interface Ticket {
   work: Work;
 }
 
-const token = () => Math.random().toString(36).slice(2).padEnd(11, "0");
+/** What the page works out about a graph. */
+export type Findings = Pick<Work, "plan" | "planIsGiven"> & Pick<GraphRecord, "planTime" | "outline">;
 
-const sameSettings = (one: Work["settings"], other: Work["settings"]) =>
-  JSON.stringify(readSettings(one)) === JSON.stringify(readSettings(other));
+const token = () => Math.random().toString(36).slice(2).padEnd(11, "0");
 
 /** Whether they differ in more than how they are looked at. */
 export const isEdited = (old: Work, work: Work) =>
@@ -42,13 +45,19 @@ export const isEdited = (old: Work, work: Work) =>
   old.settings !== work.settings ||
   old.ownOrder !== work.ownOrder;
 
+export const hasOtherPlan = (old: Work, work: Work) =>
+  old.plan !== work.plan || Boolean(old.planIsGiven) !== Boolean(work.planIsGiven);
+
+function changedParts(old: Work, work: Work): Part[] {
+  const [before, after] = [partsOf(old), partsOf(work)];
+  return PARTS.filter((part) => (part === "plan" ? hasOtherPlan(old, work) : before[part] !== after[part]));
+}
+
 /** The same text, or the same file, under the same name and settings. */
 const isTwin = (one: GraphRecord, other: GraphRecord) =>
-  (one.text !== undefined || one.modified !== undefined) &&
+  (one.text !== undefined || one.sha256 !== undefined) &&
   one.order !== undefined &&
-  (["name", "origin", "size", "modified", "text", "order"] as const).every(
-    (key) => one[key] === other[key],
-  ) &&
+  (["name", "origin", "size", "sha256", "text", "order"] as const).every((key) => one[key] === other[key]) &&
   sameSettings(one.settings, other.settings);
 
 /** The user's graphs. Tabs share them, so no write ever replaces a version that its tab has not seen. */
@@ -57,10 +66,16 @@ export class Library {
   /** The last used first. */
   readonly graphs = computed(() => [...this.byId.value.values()].sort((a, b) => b.used - a.used));
   readonly unsaved = computed(() => this.graphs.value.filter(({ unsaved }) => unsaved));
+  /** Whether the browser has promised not to clear its storage. Missing until it has answered. */
+  readonly isPersistent = signal<boolean | undefined>(undefined);
+  private hasAskedToPersist = false;
   private readonly writes = new Set<Promise<unknown>>();
+  private shelving?: Promise<void>;
+  private canShelve = true;
 
   constructor(private readonly storage: Storage) {
     this.rereadAll();
+    this.shelveUnused();
     storage.watch((key) => {
       if (key === undefined) this.rereadAll();
       else if (key.startsWith(KEY_PREFIX)) this.reread(key.slice(KEY_PREFIX.length));
@@ -76,7 +91,7 @@ export class Library {
 
   /** Waits for the large parts, which are written in the background. */
   async settled() {
-    while (this.writes.size > 0) await Promise.all(this.writes);
+    while (this.writes.size > 0 || this.shelving) await Promise.all([...this.writes, this.shelving]);
   }
 
   /** Missing for a graph that has been deleted. Rejects with a message for the user. */
@@ -87,12 +102,30 @@ export class Library {
 
   add(work: Work): Ticket {
     const parts = partsOf(work);
-    const record = toRecord(work, parts, { used: this.now(), revision: token() });
+    const used = this.now();
+    const record = toRecord(work, parts, { created: used, used, revision: token() });
     const twin = this.graphs.value.find((graph) => isTwin(record, graph) && this.isCurrent(graph));
-    if (twin) return this.save({ id: twin.id, revision: twin.revision, work }, work, ["views"]);
+    if (twin)
+      return this.save(
+        { id: twin.id, revision: twin.revision, work },
+        work,
+        work.plan ? ["views", "plan"] : ["views"],
+      );
     const id = token();
     this.write({ ...record, id }, parts, PARTS);
     return { id, revision: record.revision, work };
+  }
+
+  /** Adds a graph from another browser, with the dates that it had there. */
+  restore(work: Work, { created, used, outline }: GraphRecord) {
+    const parts = partsOf(work);
+    const record = toRecord(work, parts, {
+      created,
+      used: Math.min(used, Date.now()),
+      outline,
+      revision: token(),
+    });
+    this.write({ ...record, id: token() }, parts, PARTS);
   }
 
   /** The ticket that comes back is for a copy if another tab has edited the graph, or storage is full. */
@@ -100,13 +133,31 @@ export class Library {
     const stored = this.reread(ticket.id);
     if (!stored) return this.add(work);
     if (stored.revision !== ticket.revision) return this.addCopy(work);
-    const [old, parts] = [partsOf(ticket.work), partsOf(work)];
     const named = { ...work, source: { ...work.source, name: stored.name } };
-    return this.save(
-      ticket,
-      named,
-      PARTS.filter((part) => parts[part] !== old[part]),
-    );
+    return this.save(ticket, named, changedParts(ticket.work, work));
+  }
+
+  /** Stores what the page has found out by itself. That is no use of the graph, and never makes a copy. */
+  annotate(ticket: Ticket, { plan, planIsGiven = false, planTime, outline }: Findings): Ticket {
+    const stored = this.reread(ticket.id);
+    if (stored?.revision !== ticket.revision) return ticket;
+    const work = { ...ticket.work, plan, planIsGiven };
+    // Another tab, or an earlier visit, may have stored a faster one.
+    const isSlower =
+      !planIsGiven && (planTime ?? Number.POSITIVE_INFINITY) > (stored.planTime ?? Number.POSITIVE_INFINITY);
+    const isTimed = planTime !== undefined && stored.planTime === undefined;
+    const hasNewPlan = !isSlower && (isTimed || hasOtherPlan(ticket.work, work));
+    if (!hasNewPlan && (!outline || JSON.stringify(outline) === JSON.stringify(stored.outline)))
+      return ticket;
+    const parts = partsOf(work);
+    const held = hasNewPlan && { plan: shortText(parts.plan), planIsGiven, planTime };
+    const graph = { ...stored, ...held, outline: outline ?? stored.outline };
+    if (stored.unsaved) {
+      this.set(graph.id, { ...graph, unsaved: { ...stored.unsaved, parts } });
+    } else if (this.tryToStore(graph) && hasNewPlan && graph.plan === undefined) {
+      this.writePart(graph.id, "plan", parts);
+    }
+    return { ...ticket, work };
   }
 
   addCopy = (work: Work) =>
@@ -127,17 +178,16 @@ export class Library {
     const parts = graph && (await this.partsOf(graph).catch(() => undefined));
     if (graph && !this.isCurrent(graph)) return this.remove(id);
     this.discard(id);
-    for (const { unsaved, ...graph } of this.unsaved.value)
-      if (unsaved) this.write(graph, unsaved.parts, PARTS);
+    this.saveUnsaved();
     return () => graph && parts && !this.reread(id) && this.write(graph, parts, PARTS);
   }
 
   /** Deletes for good. */
   discard(id: string) {
-    const graph = this.get(id);
     this.set(id, undefined);
     attempt(() => this.storage.remove(recordKey(id)));
-    for (const part of PARTS) if (graph && graph[part] === undefined) this.removePart(id, part);
+    // A part that has come back into its record may have left a copy.
+    for (const part of PARTS) this.storage.removeLarge(partKey(id, part)).catch(() => {});
   }
 
   isCurrent = ({ id, revision }: Pick<Ticket, "id" | "revision">) => this.reread(id)?.revision === revision;
@@ -146,26 +196,62 @@ export class Library {
     const stored = this.get(id);
     const parts = partsOf(work);
     const edited = isEdited(old, work);
-    const record = toRecord(work, parts, { used: this.now(), revision: edited ? token() : revision });
-    const ticket = { id, revision: record.revision, work };
+    const used = this.now();
+    const { created = used, outline } = stored ?? {};
+    const graph = {
+      ...toRecord(work, parts, { created, outline, used, revision: edited ? token() : revision }),
+      id,
+    };
+    const ticket = { id, revision: graph.revision, work };
     if (!stored || stored.unsaved) {
-      this.write({ ...record, id }, parts, PARTS);
+      this.write(graph, parts, PARTS);
       return ticket;
     }
-    try {
-      this.store({ ...record, id });
-    } catch {
-      // The stored version stays as it is, where another tab may go on with it.
-      return edited ? this.add(work) : ticket;
-    }
-    this.set(id, { ...record, id });
+    // Another tab may have found a better plan, which is no edit.
+    if (!edited && !changed.includes("plan"))
+      Object.assign(graph, { plan: stored.plan, planIsGiven: stored.planIsGiven, planTime: stored.planTime });
+    // The stored version then stays as it is, where another tab may go on with it.
+    if (!this.tryToStore(graph)) return edited ? this.add(work) : ticket;
     for (const part of PARTS) {
-      const wasLarge = stored[part] === undefined;
-      if (record[part] !== undefined && wasLarge) this.removePart(id, part);
-      if (record[part] === undefined && (!wasLarge || changed.includes(part)))
-        this.writePart(id, part, parts);
+      const isNew = stored[part] !== undefined || changed.includes(part);
+      if (graph[part] === undefined && isNew) this.writePart(id, part, parts);
     }
     return ticket;
+  }
+
+  private tryToStore(graph: Graph): boolean {
+    try {
+      this.store(graph);
+    } catch {
+      return false;
+    }
+    this.set(graph.id, graph);
+    this.shelveUnused();
+    return true;
+  }
+
+  private saveUnsaved() {
+    for (const { unsaved, ...graph } of this.unsaved.peek())
+      if (unsaved) this.write(graph, unsaved.parts, PARTS);
+  }
+
+  private shelveUnused() {
+    const due = dueForShelving(this.graphs.peek().filter(({ unsaved }) => !unsaved));
+    if (due.length === 0 || this.shelving || !this.canShelve) return;
+    const shelveAll = async () => {
+      try {
+        for (const { id } of due) {
+          await shelve(this.storage, id);
+          this.reread(id);
+        }
+      } catch {
+        // The texts are still in their records.
+        this.canShelve = false;
+      }
+      this.shelving = undefined;
+      this.saveUnsaved();
+    };
+    this.shelving = shelveAll();
   }
 
   private write(graph: Graph, parts: Parts, changed: readonly Part[]) {
@@ -176,10 +262,17 @@ export class Library {
     }
     this.set(graph.id, { ...graph, unsaved: undefined });
     for (const part of changed) if (graph[part] === undefined) this.writePart(graph.id, part, parts);
+    this.shelveUnused();
   }
 
   private store({ id, unsaved: _, ...record }: Graph) {
-    this.storage.write(recordKey(id), JSON.stringify(record));
+    this.storage.write(recordKey(id), writeRecord(record));
+    // Some browsers ask the user, so this waits until there is something to keep.
+    if (this.hasAskedToPersist) return;
+    this.hasAskedToPersist = true;
+    void this.storage.persist().then((granted) => {
+      this.isPersistent.value = granted;
+    });
   }
 
   private writePart(id: string, part: Part, parts: Parts) {
@@ -190,15 +283,11 @@ export class Library {
         if (!graph) return;
         // Other tabs must not list a graph whose text is not there.
         if (part === "text") attempt(() => this.storage.remove(recordKey(id)));
-        const { text = parts.text, order = parts.order, views = parts.views } = graph;
-        this.set(id, { ...graph, unsaved: { why: whyUnsaved(error), parts: { text, order, views } } });
+        const { text = parts.text, order = parts.order, views = parts.views, plan = parts.plan } = graph;
+        this.set(id, { ...graph, unsaved: { why: whyUnsaved(error), parts: { text, order, views, plan } } });
       })
       .finally(() => this.writes.delete(writing));
     this.writes.add(writing);
-  }
-
-  private removePart(id: string, part: Part) {
-    this.storage.removeLarge(partKey(id, part)).catch(() => {});
   }
 
   private async partsOf(listed: Graph): Promise<Parts> {
@@ -206,11 +295,12 @@ export class Library {
     if (PARTS.some((part) => listed[part] === undefined)) await this.settled();
     const unsaved = this.get(listed.id)?.unsaved;
     if (unsaved) return unsaved.parts;
-    const [text, order, views] = await Promise.all(
+    const [text, order, views, plan] = await Promise.all(
       PARTS.map((part) => listed[part] ?? this.storage.readLarge(partKey(listed.id, part))),
     );
     if (!isContent(text)) throw new Error("its text is no longer in this browser's storage.");
-    return { text, order: isContent(order) ? order : "", views: isContent(views) ? views : "" };
+    const orNothing = (part: unknown) => (isContent(part) ? part : "");
+    return { text, order: orNothing(order), views: orNothing(views), plan: orNothing(plan) };
   }
 
   /** What storage holds now. Another tab's write may come before the news of it. */
@@ -218,7 +308,10 @@ export class Library {
     const known = this.byId.peek().get(id);
     if (known?.unsaved) return known;
     const record = readRecord(attempt(() => this.storage.read(recordKey(id))) ?? null);
-    const isNews = (["revision", "name", "used"] as const).some((key) => record?.[key] !== known?.[key]);
+    const isNews =
+      (["revision", "name", "used", "planIsGiven", "planTime", ...PARTS] as const).some(
+        (key) => record?.[key] !== known?.[key],
+      ) || record?.outline?.ends !== known?.outline?.ends;
     if (isNews) this.set(id, record && { ...record, id });
     return this.byId.peek().get(id);
   }

@@ -1,8 +1,8 @@
 import { isBlank } from "../state/inputs";
-import { isRecord, readSettings } from "../state/snapshot";
+import { isRecord, parseJson, readSettings } from "../state/snapshot";
 import { FIRST_VIEW } from "../state/workbench";
 import type { Library } from "./library";
-import { isContent, parseJson, readOrigin } from "./record";
+import { isContent, readOrigin } from "./record";
 import type { Storage } from "./storage";
 
 /** Version 1 had one slot: `{ name, origin, text, settings }`, with a large text or a file under the same key. */

@@ -10,6 +10,8 @@ export interface Storage {
   readLarge(key: string): Promise<unknown>;
   writeLarge(key: string, content: string | Uint8Array): Promise<void>;
   removeLarge(key: string): Promise<void>;
+  /** Asks the browser not to clear any of this, and says whether it agrees. Never rejects. */
+  persist(): Promise<boolean>;
   /** Tells of another tab's writes: to one key, or with none, to any. */
   watch(listener: (key?: string) => void): void;
 }
@@ -25,6 +27,8 @@ export function browserStorage(): Storage {
     readLarge: async (key) => get(key, large()),
     writeLarge: async (key, content) => set(key, content, large()),
     removeLarge: async (key) => del(key, large()),
+    // Pages that are served by plain http have no `navigator.storage`.
+    persist: async () => (await navigator.storage?.persist().catch(() => false)) ?? false,
     watch(listener) {
       addEventListener("storage", ({ key }) => listener(key ?? undefined));
       // A page that was put aside for Back heard nothing meanwhile.

@@ -49,11 +49,11 @@ export const formatMemory = (amount: number, scale: MemoryScale) => roundedMemor
 /** For a lower bound or a budget that is too small, which rounding up would overstate. */
 export const formatMemoryDown = (amount: number, scale: MemoryScale) => roundedMemory(amount, scale, "down");
 
-/** For those who must calculate with it. */
+/** For those who must calculate with it: the short form, and the bytes too where that is rounded. */
 export const formatMemoryExact = (amount: number, scale: MemoryScale) =>
   formatMemory(amount, scale) === formatMemoryDown(amount, scale)
     ? formatMemory(amount, scale)
-    : formatMemoryCount(amount, scale);
+    : `${formatMemory(amount, scale)} (${formatMemoryCount(amount, scale)})`;
 
 /** Exact when the short form could not be told from that of `other`. */
 export const formatMemoryBeside = (amount: number, other: number, scale: MemoryScale) =>
@@ -68,8 +68,26 @@ export function formatByteTick(bytes: number, highest: number): string {
   return `${THREE_PLACES.format(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
+/** The budget that this amount's short form gives when it is typed. Rounded up, whatever fitted still fits. */
+export function roundBudget(bytes: number, scale: MemoryScale, round: "up" | "down" = "up"): number {
+  if (bytes < LEAST_WITH_UNIT || countsSlots(scale)) return bytes;
+  const unit = 1024n ** BigInt(powerOf(bytes));
+  const hundredths = (BigInt(bytes) * 100n + (round === "up" ? unit - 1n : 0n)) / unit;
+  return Math.min(Number((hundredths * unit) / 100n), Number.MAX_SAFE_INTEGER);
+}
+
+/** For a control that sets exactly this budget: the short form only if that is what it means. */
+export const formatBudget = (bytes: number, scale: MemoryScale) =>
+  roundBudget(bytes, scale) === bytes ? formatMemory(bytes, scale) : formatMemoryCount(bytes, scale);
+
 /** Text for the budget field that reads back as exactly this amount. */
 export function budgetText(bytes: number, scale: MemoryScale): string {
+  const isShort =
+    bytes >= LEAST_WITH_UNIT &&
+    !countsSlots(scale) &&
+    bytes < Number.MAX_SAFE_INTEGER &&
+    roundBudget(bytes, scale) === bytes;
+  if (isShort) return formatMemory(bytes, scale);
   const isBinary = bytes >= LEAST_WITH_UNIT && bytes % 256 === 0 && bytes % 1_000_000 !== 0;
   if (!isBinary || countsSlots(scale)) return String(bytes);
   const power = powerOf(bytes);

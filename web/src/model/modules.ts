@@ -53,9 +53,18 @@ export function modulesOf(graph: Graph): Modules | undefined {
   return known.get(graph);
 }
 
+/** As the core's breakdown calls the operators that have no scope. */
+export const NO_MODULE = "(no module)";
+
+/** Where the path's last name starts. A bare number says little, so it comes with the name of its list. */
+export function startOfName(path: string): number {
+  const dot = path.lastIndexOf(".");
+  return dot > 0 && /^[\d–]+$/.test(path.slice(dot + 1)) ? path.lastIndexOf(".", dot - 1) + 1 : dot + 1;
+}
+
 /** The longest end of the path that has at most `room` characters and starts at a name. Empty if none has. */
 export function endOfPath(path: string, room: number): string {
   if (path.length <= room) return path;
-  const dot = path.indexOf(".", path.length - Math.floor(room) - 1);
-  return dot < 0 ? "" : path.slice(dot + 1);
+  const start = path.indexOf(".", path.length - Math.floor(room) - 1) + 1;
+  return start > 0 && start <= startOfName(path) ? path.slice(start) : "";
 }

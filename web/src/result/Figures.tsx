@@ -1,15 +1,8 @@
 import type { ComponentChildren } from "preact";
-import {
-  formatCount,
-  formatMemory,
-  formatNumber,
-  formatPercent,
-  formatQuality,
-  formatTime,
-} from "../model/format";
+import { formatCount, formatMemory, formatNumber, formatPercent, formatTime } from "../model/format";
 import type { PlanModel } from "../model/plan-model";
 import { useWorkbench } from "../state/context";
-import type { Answer } from "../state/search-task";
+import type { Ground } from "../state/problem-tasks";
 
 interface FigureProps {
   label: string;
@@ -31,21 +24,17 @@ function Figure({ label, value, aside, children }: FigureProps) {
   );
 }
 
-export function Figures({ answer, model }: { answer: Answer; model: PlanModel }) {
-  const { focus, showsOwnOrder } = useWorkbench();
-  const { problem, ground } = answer;
+export function Figures({ ground, model, quality }: { ground: Ground; model: PlanModel; quality: string }) {
+  const { focus } = useWorkbench();
   const { time, peak } = model.replay;
-  const { recomputations, recomputeTime, runCount, graph } = model;
+  const { recomputations, recomputeTime, runCount, graph, problem } = model;
   const plainTime = ground.baseline.time;
   const skipped = graph.size - (runCount - recomputations.length);
-  const link = (text: string, onClick: () => void) =>
-    showsOwnOrder.value ? (
-      text
-    ) : (
-      <button type="button" class="link" onClick={onClick}>
-        {text}
-      </button>
-    );
+  const link = (text: string, onClick: () => void) => (
+    <button type="button" class="link" onClick={onClick}>
+      {text}
+    </button>
+  );
   return (
     <dl class="figures">
       <Figure
@@ -53,7 +42,7 @@ export function Figures({ answer, model }: { answer: Answer; model: PlanModel })
         value={formatTime(time, graph)}
         aside={problem.lanes > 1 && `on ${formatCount(problem.lanes, "lane")}`}
       >
-        {quality(answer)}
+        {quality}
       </Figure>
       <Figure
         label={problem.lanes > 1 ? "Extra work" : "Extra time"}
@@ -82,8 +71,4 @@ export function Figures({ answer, model }: { answer: Answer; model: PlanModel })
       </Figure>
     </dl>
   );
-}
-
-function quality({ solution }: Answer): string {
-  return solution ? formatQuality(solution) : "as replayed";
 }

@@ -1,19 +1,13 @@
 import type { Problem, Solution } from "remat";
 import { Notice } from "../controls/Notice";
 import { TaskProgress } from "../controls/TaskProgress";
-import {
-  budgetText,
-  formatMemory,
-  formatMemoryBeside,
-  formatMemoryDown,
-  formatNumber,
-} from "../model/format";
+import { formatMemory, formatMemoryBeside, formatMemoryDown, formatNumber } from "../model/format";
 import { useWorkbench } from "../state/context";
 import type { Answer } from "../state/search-task";
 import { Floor } from "./Floor";
 
 /** Says why nothing fits, and offers what does. */
-export function NoFit({ answer }: { answer: Answer }) {
+export default function NoFit({ answer }: { answer: Answer }) {
   const { limits, problemIsFixed } = useWorkbench();
   const advice = limits.advice.value.value;
   const solution = advice?.solution ?? answer.solution;
@@ -27,6 +21,12 @@ export function NoFit({ answer }: { answer: Answer }) {
       </h2>
       <p>
         <Reason problem={problem} solution={solution} />
+        {advice?.plan && solution.memoryBound.op === undefined && (
+          <>
+            {" The leanest plan found has its peak"}
+            <Floor problem={problem} place={advice.plan} />.
+          </>
+        )}
         {problem.graph.upperBound && " That is with the sizes that depend on data at their largest."}
         {advice?.fitsByOverlap &&
           " This budget is enough under the overlap rule, where a result counts only once its operator has finished."}
@@ -38,11 +38,9 @@ export function NoFit({ answer }: { answer: Answer }) {
 function Offers({ problem, solution: { workingBudget } }: { problem: Problem; solution: Solution }) {
   const workbench = useWorkbench();
   const { inputs, limits } = workbench;
-  const { plan, fitsByOverlap } = limits.advice.value.value ?? {};
+  const { fitsByOverlap } = limits.advice.value.value ?? {};
   // The first budgets seen can be several times what works, so none is offered before the search for one ends.
   const state = limits.advice.state.value;
-  const accept = (budget: number) =>
-    plan ? workbench.startFrom(plan, budget) : inputs.change({ budget: budgetText(budget, problem.graph) });
   return (
     <>
       {fitsByOverlap && (
@@ -52,7 +50,7 @@ function Offers({ problem, solution: { workingBudget } }: { problem: Problem; so
       )}
       {state === "running" && <TaskProgress task={limits.advice} activity="looking for a budget" />}
       {state !== "running" && state !== "idle" && workingBudget !== undefined && (
-        <button type="button" class="button primary" onClick={() => accept(workingBudget)}>
+        <button type="button" class="button primary" onClick={() => workbench.setBudget(workingBudget)}>
           Use a budget of {formatMemory(workingBudget, problem.graph)}
         </button>
       )}
@@ -64,7 +62,7 @@ function Reason({ problem, solution }: { problem: Problem; solution: Solution })
   const { status, memoryBound, workingBudget, runCap } = solution;
   const { budget } = problem;
   const { bytes, op } = memoryBound;
-  const place = <Floor problem={problem} bound={memoryBound} />;
+  const place = op !== undefined && <Floor problem={problem} place={memoryBound} />;
   if (runCap !== undefined) {
     return <>A plan fits, but it has more than {formatNumber(runCap)} runs, the most that a plan may have.</>;
   }

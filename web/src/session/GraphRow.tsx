@@ -1,5 +1,4 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { titleOf } from "../library/describe";
 import type { Graph } from "../library/library";
 import { formatBytes, formatCount } from "../model/format";
 import { settingsAsParameters } from "../share/parameters";
@@ -8,6 +7,7 @@ const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 interface GraphRowProps {
   graph: Graph;
+  title: string;
   isOpen: boolean;
   open: () => void;
   rename: (name: string) => void;
@@ -15,11 +15,11 @@ interface GraphRowProps {
   remove: () => void;
 }
 
-export function GraphRow({ graph, isOpen, open, rename, download, remove }: GraphRowProps) {
+export function GraphRow({ graph, title, isOpen, open, rename, download, remove }: GraphRowProps) {
   const [isRenaming, setIsRenaming] = useState(false);
   const renameButton = useRef<HTMLButtonElement>(null);
-  const title = titleOf(graph);
   const facts = [
+    ...(graph.outline ? [formatCount(graph.outline.operators, "operator")] : []),
     graph.size < 10_000 ? formatCount(graph.size, "byte") : formatBytes(graph.size),
     ...Object.entries(settingsAsParameters(graph.settings)).map((setting) => setting.join(" ")),
     ...(graph.order === "" ? [] : ["your order"]),

@@ -1,4 +1,5 @@
-import { Icon, IconButton } from "../controls/Icon";
+import { Message } from "../app/Shell";
+import { Icon } from "../controls/Icon";
 import { Notice } from "../controls/Notice";
 import { titleOf } from "../library/describe";
 import { formatCount } from "../model/format";
@@ -8,17 +9,10 @@ import { downloadGraph } from "./download";
 
 export function LibraryNotices() {
   const { news } = useSession();
-  const dismiss = () => {
-    news.value = undefined;
-  };
   return (
     <>
       <Unsaved />
-      {news.value && (
-        <Notice tone="warning" actions={<IconButton icon="close" label="Dismiss" onClick={dismiss} />}>
-          {news.value}
-        </Notice>
-      )}
+      <Message tone="warning" text={news} />
     </>
   );
 }

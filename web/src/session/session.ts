@@ -1,19 +1,17 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { OPENING_EXAMPLE } from "../input/examples";
-import { isEdited, type Library, type Ticket } from "../library/library";
+import { OPENING_EXAMPLE } from "../input/opening-example";
+import { outlineOf } from "../library/describe";
+import { hasOtherPlan, isEdited, type Library, type Ticket } from "../library/library";
 import { shortText } from "../library/record";
 import { messageOf } from "../model/format";
 import { sharedFragment } from "../share/address";
-import { applyParameters, isGarbled, load, namesGraph } from "../share/load";
-import { type Parameters, readFragment } from "../share/parameters";
+import { applyView, hasOnlySettings, load, namesGraph, whyNoGraph } from "../share/link";
+import { type Parameters, readFragment, writeFragment } from "../share/parameters";
 import { BLANK, copyName, isBlank } from "../state/inputs";
 import { DEFAULT_SETTINGS } from "../state/snapshot";
 import type { Work, Workbench } from "../state/workbench";
 import type { TabHistory } from "./history";
 import { type EntryState, entryOf, type Place, readEntryState } from "./place";
-
-const GARBLED =
-  "This link could not be opened: what follows its # names no graph. Is it damaged or cut short?";
 
 /** Puts something that is ready into the workbench, and says where it came from. */
 type Arrival = () => Place;
@@ -43,6 +41,8 @@ export class Session {
   private isAstray = false;
   /** A file that is kept only if it turns out to be a graph, a model, or at least text. */
   private onTrial?: string;
+  /** Where each graph was when it was left, for when Undo in the editor brings it back. */
+  private readonly left = new WeakMap<Work, Place>();
 
   constructor(
     private readonly workbench: Workbench,
@@ -58,6 +58,10 @@ export class Session {
     follow(() => this.look(), this.notice);
     follow(() => [library.graphs.value, this.place.value], this.followLibrary);
     follow(() => workbench.reading.value.value, this.judgeFile);
+    follow(
+      () => [workbench.reading.value.value, workbench.search.state.value, this.graphId.value],
+      this.annotate,
+    );
     workbench.keep(sharedFragment).subscribe((shared) => shared && this.share(shared.fragment));
   }
 
@@ -97,41 +101,48 @@ export class Session {
     const { workbench } = this;
     const { signal } = this.depart();
     const entry = this.history.present();
-    const parameters = readFragment(entry.fragment);
     const state = readEntryState(entry.state);
+    const written = readFragment(entry.fragment);
+    // Settings without a graph must not reach one of the user's, but on a first visit they can be the example's.
+    const isFirstVisit = !this.seen.work && this.library.graphs.value.length === 0;
+    const isForExample = isFirstVisit && hasOnlySettings(written);
+    const parameters = isForExample ? { ...OPENING_EXAMPLE.parameters, ...written } : written;
+    const fragment = isForExample ? writeFragment(parameters) : entry.fragment;
     const isLink = namesGraph(parameters);
+    const fault = isLink ? undefined : whyNoGraph(parameters);
     const wanted = await (isLink
-      ? this.fromLink(entry.fragment, parameters, state, signal)
+      ? this.fromLink(fragment, parameters, state, signal)
       : this.fromState(state));
-    const isAstray = isLink ? !wanted : isGarbled(parameters);
-    // A link that fails, or one that only has settings, leaves the open graph where it is.
+    const isAstray = isLink ? !wanted : fault !== undefined;
+    // A link that fails, or one that names no graph, leaves the open graph where it is.
     const stays = !wanted && entry.fragment !== "" && this.seen.work;
     const arrival = wanted ?? (stays ? undefined : await this.fromLastUsed());
     if (signal.aborted) return;
     this.arriving = undefined;
     if (arrival) this.place.value = this.show(arrival);
     this.isAstray = isAstray;
-    if (isAstray && !isLink) workbench.complaint.value ??= GARBLED;
+    if (fault) workbench.complaint.value ??= fault;
     if (isAstray) return;
     this.settle({ place: this.place.value, isStep: false });
-    if (!isLink) applyParameters(workbench, parameters);
+    if (!isLink) applyView(workbench, parameters);
   }
 
   /** Gives up on whatever was on its way. */
   private depart(): AbortController {
     this.arriving?.abort();
     this.arriving = new AbortController();
-    this.workbench.complaint.value = undefined;
+    this.workbench.dismissMessages();
     this.news.value = undefined;
     return this.arriving;
   }
 
   private async fromLink(link: string, parameters: Parameters, state: EntryState, signal: AbortSignal) {
     const { workbench, library } = this;
-    const show = await load(workbench, parameters, signal);
+    const show = await load(workbench, parameters, { signal });
     if (!show) return undefined;
     return (): Place => {
       show();
+      const linkPlan = workbench.work.value?.plan;
       this.restoreLook(state);
       const { example, size, src, sha256 } = parameters;
       if (workbench.inputs.source.value?.parameters)
@@ -141,7 +152,7 @@ export class Session {
       const graph = library.isCurrent({ id, revision }) && library.get(id);
       if (graph) workbench.inputs.relabel({ name: graph.name, origin: graph.origin });
       const { work } = this.look();
-      return graph && work ? { link, ticket: { id, revision, work } } : { link };
+      return graph && work ? { link, linkPlan, ticket: { id, revision, work } } : { link, linkPlan };
     };
   }
 
@@ -186,12 +197,14 @@ export class Session {
     };
   }
 
-  private restoreLook({ view, viewSettings }: EntryState) {
+  private restoreLook({ view, viewSettings, ...held }: EntryState) {
+    if (held.plan) this.workbench.hold(held);
     if (view) this.workbench.view.value = view;
     if (viewSettings) this.workbench.viewSettings.value = viewSettings;
   }
 
   private show(arrival: Arrival): Place {
+    this.leave(this.seen.work);
     this.isShowing = true;
     try {
       this.place.value = {};
@@ -200,6 +213,10 @@ export class Session {
       this.isShowing = false;
       this.seen = this.look();
     }
+  }
+
+  private leave(work: Work | undefined) {
+    if (work) this.left.set(work, this.place.value);
   }
 
   private look = () => ({ opening: this.workbench.inputs.opening.value, work: this.workbench.work.value });
@@ -218,19 +235,45 @@ export class Session {
     }
     if (!old) {
       this.news.value = undefined;
+      this.leave(before.work);
       const { parameters, origin } = work.source;
-      const place = parameters ? { names: parameters } : this.keep(work);
-      this.onTrial = origin === "file" ? place.ticket?.id : undefined;
+      const earlier = this.placeBefore(work);
+      const place = earlier ?? (parameters ? { names: parameters } : this.keep(work));
+      this.onTrial = origin === "file" && !earlier ? place.ticket?.id : undefined;
       this.settle({ place, isStep: true });
     } else if (isEdited(old, work) || old.view !== work.view || old.viewSettings !== work.viewSettings) {
       const { ticket } = this.place.value;
       this.settle(ticket ? this.moveOwn(ticket, old, work) : this.moveOther(old, work), isEdited(old, work));
+    } else if (hasOtherPlan(old, work)) {
+      this.annotate();
+      this.settle({ place: this.place.value, isStep: false }, false);
     }
+  };
+
+  /** For a graph that has been on show before, unless it has been edited or deleted since. */
+  private placeBefore(work: Work): Place | undefined {
+    const { opened } = this.workbench;
+    const place = opened && this.left.get(opened);
+    if (!place?.ticket) return place?.link || place?.names ? place : undefined;
+    if (!this.library.isCurrent(place.ticket)) return undefined;
+    return { ...place, ticket: this.library.update({ ...place.ticket, work }, work) };
+  }
+
+  private annotate = () => {
+    const { ticket } = this.place.value;
+    const { work } = this.seen;
+    const graph = this.workbench.reading.value.value?.file?.graph;
+    if (!ticket || !work || this.isShowing || work !== this.look().work) return;
+    const { model } = this.workbench.search.value.value ?? {};
+    const planTime =
+      model && model.plan === work.plan && !model.replay.violation ? model.replay.time : undefined;
+    const noted = this.library.annotate(ticket, { ...work, planTime, outline: graph && outlineOf(graph) });
+    if (noted !== ticket) this.place.value = { ...this.place.value, ticket: noted };
   };
 
   private moveOwn(ticket: Ticket, old: Work, work: Work): Move {
     const { library } = this;
-    const { link } = this.place.value;
+    const { link, linkPlan } = this.place.value;
     const { content } = work.source;
     // A file stays as it was opened, and so does text from before a paste that is too large to edit out again.
     if (content !== old.source.content && (old.source.origin !== "typed" || shortText(content) === undefined))
@@ -240,7 +283,7 @@ export class Session {
       if (library.isCurrent(ticket)) library.discard(ticket.id);
       return { place: this.keep(work), isStep: leavesLink };
     }
-    const place = { ticket: library.update(ticket, work), link: leavesLink ? undefined : link };
+    const place = { ticket: library.update(ticket, work), ...(!leavesLink && { link, linkPlan }) };
     return { place, isStep: leavesLink };
   }
 
@@ -278,7 +321,8 @@ export class Session {
   private share(link: string) {
     const { ticket, link: old, names } = this.place.peek();
     const sharedBefore = old !== undefined && !names && "state" in readFragment(old);
-    untracked(() => this.settle({ place: { ticket, link }, isStep: !sharedBefore }));
+    const linkPlan = this.workbench.work.peek()?.plan;
+    untracked(() => this.settle({ place: { ticket, link, linkPlan }, isStep: !sharedBefore }));
   }
 
   /** Another tab may rename or edit the graph on show. This tab then keeps its own version, as a copy. */

@@ -30,7 +30,7 @@ export async function awaitGraph(
     if (fetching.value === wait) fetching.value = undefined;
     loading.abort();
   };
-  complaint.value = undefined;
+  workbench.dismissMessages();
   fetching.value = wait;
   earlier?.stop();
   signal?.addEventListener("abort", end);

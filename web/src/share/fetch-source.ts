@@ -1,5 +1,6 @@
 import { formatBytes } from "../model/format";
 import type { Source } from "../state/inputs";
+import { hashOf } from "./hash";
 
 const MAX_BYTES = 256 * 1024 * 1024;
 
@@ -50,6 +51,17 @@ function checkAddress(address: string): URL {
   return url;
 }
 
+/** Fetches one of the site's own files, which to an embed may be on another origin. Rejects with a message for the user. */
+export async function fetchSiteFile(address: URL, signal?: AbortSignal): Promise<Uint8Array> {
+  const response = await fetch(address, { signal }).catch(() => undefined);
+  if (response?.ok) return new Uint8Array(await response.arrayBuffer());
+  const mayNeedCors = !response && address.protocol !== "file:" && address.origin !== globalThis.origin;
+  const advice = mayNeedCors
+    ? " For an embed on another site or in a sandbox, that server must allow CORS, with the header Access-Control-Allow-Origin."
+    : "";
+  throw new Error(`it is fetched from ${address}, which cannot be read from here.${advice}`);
+}
+
 /** Browsers do not say why a request failed, so this names the likely causes. */
 function whyUnreachable(url: URL): string {
   if (globalThis.navigator?.onLine === false) return "this device is offline.";
@@ -84,13 +96,6 @@ async function readCapped(response: Response, maxBytes: number): Promise<Uint8Ar
     if (size > maxBytes) await refuse();
   }
   return new Uint8Array(await new Blob(chunks).arrayBuffer());
-}
-
-/** Missing on a page served by plain http, from which browsers withhold their hash functions. */
-async function hashOf(bytes: Uint8Array<ArrayBuffer>): Promise<string | undefined> {
-  if (!crypto.subtle) return undefined;
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 function checkHash(expected: string, actual: string | undefined) {

@@ -1,69 +1,83 @@
-import { batch } from "@preact/signals";
 import { makeExample } from "../input/examples";
 import type { Source } from "../state/inputs";
+import type { Settings } from "../state/snapshot";
 import { FIRST_VIEW, type Workbench } from "../state/workbench";
-import { VIEWS } from "../views/list";
-import { awaitGraph, type Show } from "./await-graph";
+import type { Show } from "./await-graph";
 import { fetchSource } from "./fetch-source";
-import { ignored, LINK_DEFAULTS, type Parameters, SETTING_NAMES, settingsIn } from "./parameters";
+import { applyView, type LoadOptions, namesGraph } from "./link";
+import { LINK_DEFAULTS, LINK_NAMES, type Parameters, settingsIn, unknownIn } from "./parameters";
 import { isSavedFile } from "./saved-file";
+import { usableSettings } from "./usable-settings";
 
-export const namesGraph = ({ state, src, example }: Parameters) =>
-  state !== undefined || Boolean(src || example);
-
-/** Whether there are parameters, but none that means anything: the mark of a damaged link. */
-export const isGarbled = (parameters: Parameters) =>
-  Object.keys(parameters).length > 0 &&
-  !namesGraph(parameters) &&
-  ![...SETTING_NAMES, "view"].some((name) => name in parameters);
-
-const showSource = (workbench: Workbench, source: Source) => () =>
-  workbench.open({ source, settings: LINK_DEFAULTS, view: FIRST_VIEW, viewSettings: {}, ownOrder: "" });
-
-async function loadState(workbench: Workbench, input: string | Uint8Array, name?: string): Promise<Show> {
-  const { readSnapshot } = await import("./state");
-  const snapshot = await readSnapshot(workbench.remat, input);
-  return () => workbench.restore({ ...snapshot, name: name ?? snapshot.name });
+/** A graph that is ready to be shown, with the settings that it comes with. */
+interface Loaded {
+  content: Source["content"];
+  settings: Settings;
+  show(changes: Partial<Settings>): void;
 }
 
-async function loadGraph(workbench: Workbench, parameters: Parameters, signal: AbortSignal): Promise<Show> {
+const fromSource = (workbench: Workbench, source: Source): Loaded => ({
+  content: source.content,
+  settings: LINK_DEFAULTS,
+  show: (changes) =>
+    workbench.open({
+      source,
+      settings: { ...LINK_DEFAULTS, ...changes },
+      view: FIRST_VIEW,
+      viewSettings: {},
+      ownOrder: "",
+    }),
+});
+
+async function loadState(workbench: Workbench, input: string | Uint8Array, name?: string): Promise<Loaded> {
+  const { readSnapshot } = await import("./state");
+  const snapshot = await readSnapshot(workbench.remat, input);
+  return {
+    content: snapshot.text,
+    settings: snapshot.settings,
+    show(changes) {
+      workbench.restore({ ...snapshot, name: name ?? snapshot.name });
+      workbench.inputs.change(changes);
+    },
+  };
+}
+
+async function loadGraph(workbench: Workbench, parameters: Parameters, signal: AbortSignal): Promise<Loaded> {
   const { state, src, sha256, example = "", size } = parameters;
   if (state !== undefined) return loadState(workbench, `state=${state}`);
   if (!src) {
     const source = await makeExample(workbench, example, size ? Number(size) : undefined, signal);
-    return showSource(workbench, { ...source, origin: "link" });
+    return fromSource(workbench, { ...source, origin: "link" });
   }
   const source = await fetchSource(src, { sha256, signal });
   return isSavedFile(source.content)
     ? loadState(workbench, source.content, source.name)
-    : showSource(workbench, source);
+    : fromSource(workbench, source);
 }
 
-/** The settings and the view, which apply to whichever graph is open. */
-export function applyParameters({ inputs, view, complaint }: Workbench, parameters: Parameters) {
-  const { settings, faults } = settingsIn(parameters);
-  const ids = VIEWS.map(({ id }) => id);
-  batch(() => {
-    inputs.change(settings);
-    if (parameters.view && ids.includes(parameters.view)) view.value = parameters.view;
-    else if (parameters.view) faults.push(ignored("view", parameters.view, `one of ${ids.join(", ")}`));
-    if (faults.length > 0) complaint.value ??= faults.join(" ");
-  });
-}
-
-/** Gets ready the graph that the parameters name, with their settings. */
-export function load(workbench: Workbench, parameters: Parameters, signal: AbortSignal) {
-  const src = parameters.state === undefined ? parameters.src : undefined;
-  const failure = src ? `${src} could not be fetched` : "This link could not be opened";
-  return awaitGraph(
-    workbench,
-    { activity: `Fetching ${src || "the graph"}`, failure, signal },
-    async (loading) => {
-      const show = await loadGraph(workbench, parameters, loading);
-      return () => {
-        show();
-        applyParameters(workbench, parameters);
-      };
-    },
+/** Rejects with a message for the user. */
+export async function prepare(
+  workbench: Workbench,
+  parameters: Parameters,
+  { signal, text = "", known = LINK_NAMES }: LoadOptions,
+): Promise<Show> {
+  const graph = namesGraph(parameters)
+    ? await loadGraph(workbench, parameters, signal)
+    : fromSource(workbench, { name: "", content: text, origin: "link" });
+  const allowed = settingsIn(parameters);
+  const { settings, faults } = await usableSettings(
+    workbench.remat,
+    graph.content,
+    graph.settings,
+    allowed.settings,
+  )
+    // If the solver fails, that is reported beside the graph's text.
+    .catch(() => ({ settings: allowed.settings, faults: [] }));
+  const unknown = unknownIn(parameters, known).map(
+    (name) => `The link's “${name}” was ignored: there is no such parameter.`,
   );
+  return () => {
+    graph.show(settings);
+    applyView(workbench, parameters, [...unknown, ...allowed.faults, ...faults]);
+  };
 }

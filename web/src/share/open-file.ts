@@ -1,7 +1,9 @@
 import type { Remat } from "remat";
+import { someOf } from "../model/format";
 import { EDITOR_LIMIT } from "../state/inputs";
 import type { Workbench } from "../state/workbench";
 import { awaitGraph } from "./await-graph";
+import { hashOf } from "./hash";
 import { isSavedFile } from "./saved-file";
 
 /** Of a large file, only what the core needs is loaded: no model's weights, and nothing that it would refuse. */
@@ -10,6 +12,18 @@ async function contentOf(remat: Remat, file: File, signal: AbortSignal): Promise
   const { bytes, diagnostics } = await remat.load(file, { signal });
   if (!bytes) throw new Error(`${diagnostics[0].message}.`);
   return bytes;
+}
+
+/** Opens the first of the files that were dropped, and says what became of the others. */
+export async function openFirst(
+  workbench: Workbench,
+  [first, ...others]: File[],
+  open: (file: File) => Promise<void>,
+) {
+  await open(first);
+  if (others.length === 0) return;
+  const ignored = `${someOf(others, ({ name }) => name)} ${others.length > 1 ? "were" : "was"} ignored`;
+  workbench.remark.value = `One file is opened at a time. That was ${first.name}, and ${ignored}.`;
 }
 
 /** Opens a graph, a model, or a file that Share saved. */
@@ -25,7 +39,8 @@ export async function openFile(workbench: Workbench, file: File) {
     }
     // So that a download from My graphs is not taken for the whole model.
     const name = content.length < file.size ? file.name.replace(/(\.\w+)?$/, " (no weights)$1") : file.name;
-    return () => inputs.open({ name, content, origin: "file", modified: file.lastModified });
+    const sha256 = await hashOf(content);
+    return () => inputs.open({ name, content, origin: "file", sha256 });
   });
   show?.();
 }

@@ -37,6 +37,12 @@ const EXPECTED: Record<keyof Settings, string> = {
 
 export const SETTING_NAMES = Object.keys(EXPECTED) as (keyof Settings)[];
 
+export const LINK_NAMES = ["state", "src", "sha256", "example", "size", "view", ...SETTING_NAMES];
+
+/** A damaged link may be one long name, which is cut short. */
+export const unknownIn = (parameters: Parameters, known: readonly string[]) =>
+  given(parameters).flatMap(([name]) => (known.includes(name) ? [] : name.replace(/^(.{24}).+/su, "$1…")));
+
 /** Unlike URLSearchParams, it leaves `+` alone, as addresses need. A bare `%`, as in `50%`, stands for itself. */
 function decode(text: string): string {
   try {

@@ -1,4 +1,4 @@
-import { isRecord, type Snapshot, type ViewSettings } from "../state/snapshot";
+import { isRecord, parseJson, type Snapshot, type ViewSettings } from "../state/snapshot";
 import { pathTo } from "../views/graph/blocks";
 import type { Grouping } from "../views/graph/grouping";
 
@@ -40,20 +40,12 @@ export async function writeViewFields(all: Snapshot["viewSettings"], lookup: Loo
   return fields;
 }
 
-function parseRecord(text: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
-}
-
 export async function readViewFields(fields: Record<string, string>, lookup: Lookup) {
   const all: Snapshot["viewSettings"] = {};
   for (const [name, text] of Object.entries(fields)) {
     if (!name.startsWith(PREFIX)) continue;
-    const { block, ...rest } = parseRecord(text);
+    const data = parseJson(text);
+    const { block, ...rest } = isRecord(data) ? data : {};
     const plain = Object.entries(rest).filter(([, value]) => typeof value !== "object");
     const settings = Object.fromEntries(plain) as ViewSettings;
     if (block !== undefined) settings.block = await findBlock(block, lookup);

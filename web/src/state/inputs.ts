@@ -13,8 +13,8 @@ export interface Source {
   origin: "typed" | "file" | "example" | "link";
   /** How a readable link names it, if it is an example or was fetched. */
   parameters?: Partial<Record<string, string>>;
-  /** When a file was last changed on disk. */
-  modified?: number;
+  /** A file's SHA-256, where the browser can work it out. */
+  sha256?: string;
 }
 
 export const BLANK: Source = { name: "", content: "", origin: "typed" };
@@ -22,6 +22,15 @@ export const BLANK: Source = { name: "", content: "", origin: "typed" };
 export const isBlank = (content: Source["content"]) => typeof content === "string" && !content.trim();
 
 export const copyName = (name: string) => name && `Copy of ${name}`;
+
+/** What the rest of the workbench does as the inputs change. */
+interface Hooks {
+  /** Around an opening: to remember what belonged to the old graph, and then to clear it. */
+  leave(): void;
+  clear(): void;
+  /** Before the user's own change. */
+  edit(): void;
+}
 
 /** What the user has entered. */
 export class Inputs {
@@ -36,11 +45,13 @@ export class Inputs {
   /** Changes whenever the question does. */
   readonly question = computed(() => ({ text: this.text.value, settings: this.settings.value }));
   private typedAt = Number.NEGATIVE_INFINITY;
-  private textBudget?: number;
+  /** The last budget that this graph's text was seen to state. */
+  private textBudget?: number | string;
   private textIsNewerThanBudget = false;
+  /** The user's budget, after an edit of the text's took its place, and what the text's was until then. */
+  private displaced?: { budget: string; textBudget: number | string };
 
-  /** `onOpen` clears whatever else belonged to the old graph. */
-  constructor(private readonly onOpen: () => void) {}
+  constructor(private readonly hooks: Hooks) {}
 
   /** A signal that changes only with this setting. */
   setting<Key extends keyof Settings>(key: Key) {
@@ -51,12 +62,13 @@ export class Inputs {
   open(source: Source, settings: Partial<Settings> = {}) {
     const { lanes, effort, seed } = this.settings.value;
     this.textIsNewerThanBudget = false;
-    this.textBudget = undefined;
+    this.textBudget = this.displaced = undefined;
     batch(() => {
+      this.hooks.leave();
       this.opening.value++;
       this.source.value = source;
       this.settings.value = { ...DEFAULT_SETTINGS, lanes, effort, seed, ...settings };
-      this.onOpen();
+      this.hooks.clear();
     });
   }
 
@@ -83,8 +95,16 @@ export class Inputs {
   }
 
   change(settings: Partial<Settings>) {
+    this.hooks.edit();
+    if ("budget" in settings) {
+      this.textIsNewerThanBudget = false;
+      this.displaced = undefined;
+    }
+    this.apply(settings);
+  }
+
+  private apply(settings: Partial<Settings>) {
     const old = this.settings.value;
-    if ("budget" in settings) this.textIsNewerThanBudget = false;
     const differs = Object.entries(settings).some(([key, value]) => old[key as keyof Settings] !== value);
     if (differs) this.settings.value = { ...old, ...settings };
   }
@@ -95,13 +115,22 @@ export class Inputs {
     this.change(settings);
   }
 
-  /** Hears that the text was read. Of its budget and one in the field, the one edited last wins. */
-  noteRead(budget: number | undefined) {
-    if (this.textIsNewerThanBudget && budget !== this.textBudget) this.change({ budget: null });
-    this.textBudget = budget;
+  /**
+   * Hears of the budget that the text states. The user's own gives way only to an edit that is seen to change
+   * that figure, and comes back with the old figure, since the edit may have been a slip.
+   */
+  noteRead(stated: number | string | undefined) {
+    const [textBudget, wasEdited] = [this.textBudget, this.textIsNewerThanBudget];
+    this.textBudget = stated ?? textBudget;
+    this.textIsNewerThanBudget = false;
+    if (!wasEdited || stated === undefined || textBudget === undefined || stated === textBudget) return;
+    const { budget } = this.settings.value;
+    if (budget !== null) this.displaced = { budget, textBudget };
+    this.apply({ budget: this.displaced?.textBudget === stated ? this.displaced.budget : null });
   }
 
   noteTyping() {
+    this.hooks.edit();
     this.typedAt = performance.now();
   }
 

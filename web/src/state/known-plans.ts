@@ -1,7 +1,8 @@
 import type { Plan, Problem, Remat, Solution, SweepPoint } from "remat";
+import { roundBudget } from "../model/format";
 import type { Ground } from "./problem-tasks";
 
-/** Each move of the slider sends them all to a worker. */
+/** Each new budget sends them all to a worker. */
 const MOST_KEPT = 8;
 
 const NOTHING_KNOWN: Solution = {
@@ -12,38 +13,75 @@ const NOTHING_KNOWN: Solution = {
   memoryBound: { bytes: 0, held: Int32Array.of() },
 };
 
-/** The plans for the last few budgets of one problem, from which another budget gets its first answer. */
-export class RecentPlans {
-  private subject?: { ground: Ground; lanes: number };
-  private points: SweepPoint[] = [];
+/** A valid plan with its figures, and no claim about other plans. */
+export const asSolution = (
+  plan: Plan | undefined,
+  { time, peak }: Pick<Solution, "time" | "peak">,
+): Solution => ({
+  ...NOTHING_KNOWN,
+  status: "feasible",
+  plan,
+  time,
+  peak,
+});
 
-  /** `least` gives the sequential plan with the least peak, once that is known. */
+export interface Known {
+  /** The fastest that fits the budget. */
+  best?: Solution;
+  /** Whether that was found for this very budget, so that a search from it has little to add. */
+  isForBudget: boolean;
+  /** Whether the budget is a figure that the page offers for the sake of a plan, which a search alone may miss. */
+  isOffered: boolean;
+  /** The last one found, which need not fit. */
+  last?: Solution;
+}
+
+/** The plans in hand for one graph, from which a budget gets its first answer. */
+export class KnownPlans {
+  private ground?: Ground;
+  private recent: (SweepPoint & { lanes: number })[] = [];
+
+  /** `offered` gives the plans behind the budgets that the page offers, such as the least. */
   constructor(
     private readonly remat: Remat,
-    private readonly least: () => Solution | undefined,
+    private readonly offered: (ground: Ground, lanes: number) => SweepPoint[],
   ) {}
 
-  add(ground: Ground, { budget, lanes }: Problem, solution: Solution) {
-    if (!solution.plan) return;
-    const others = this.pointsOf(ground, lanes).filter((point) => point.budget !== budget);
-    this.subject = { ground, lanes };
-    this.points = [...others, { budget, solution }].slice(-MOST_KEPT);
+  add(ground: Ground, { budget, lanes }: Pick<Problem, "budget" | "lanes">, solution: Solution) {
+    const recent = this.ground === ground ? this.recent : [];
+    const old = recent.find((point) => point.budget === budget && point.lanes === lanes);
+    if (!solution.plan || (old && old.solution.time < solution.time)) return;
+    this.ground = ground;
+    this.recent = [...recent.filter((point) => point !== old), { budget, lanes, solution }].slice(-MOST_KEPT);
   }
 
-  /** The best known solution that fits, if any does, and a plan to start from, which need not fit. */
-  async bestFor(ground: Ground, problem: Problem): Promise<{ solution?: Solution; start?: Plan }> {
-    const { budget, lanes } = problem;
-    const recent = this.pointsOf(ground, lanes);
-    const least = this.least();
-    // Its bound on time is for one lane.
-    const lowest = least?.plan ? [{ budget: least.peak, solution: { ...least, lowerBound: 0 } }] : [];
-    const asked = { budget, solution: NOTHING_KNOWN };
-    const curve = await this.remat.mergePoints(problem, [asked, ...recent, ...lowest]);
-    const solution = curve.find((point) => point.budget === budget)?.solution;
-    return solution?.plan ? { solution, start: solution.plan } : { start: recent.at(-1)?.solution.plan };
+  /** `others` are valid for the problem. */
+  async lookUp(ground: Ground, problem: Problem, others: Solution[]): Promise<Known> {
+    const { budget, lanes, graph } = problem;
+    const recent = this.ground === ground ? this.recent.filter((point) => point.lanes === lanes) : [];
+    const offered = this.offered(ground, lanes).filter(({ solution }) => solution.peak <= budget);
+    const points = [...recent, ...offered, ...others.map((solution) => ({ budget, solution }))];
+    const best = await this.combine(problem, undefined, points);
+    return {
+      best: best.plan && best,
+      // Only what a search has found names a phase.
+      isForBudget: recent.some(
+        ({ budget: own, solution }) => own === budget && solution.phase && solution.time === best.time,
+      ),
+      isOffered: offered.some((point) => roundBudget(point.budget, graph) === budget),
+      last: recent.at(-1)?.solution,
+    };
   }
 
-  private pointsOf(ground: Ground, lanes: number) {
-    return this.subject?.ground === ground && this.subject.lanes === lanes ? this.points : [];
+  /** A solution for the problem's budget, with whatever plans and proofs the points add to it. */
+  async combine(problem: Problem, solution: Solution | undefined, points: SweepPoint[]): Promise<Solution> {
+    const { budget } = problem;
+    const own = solution ?? NOTHING_KNOWN;
+    if (points.length === 0) return own;
+    const curve = await this.remat.mergePoints(problem, [
+      { budget, solution: own },
+      ...points.map(({ budget, solution }) => ({ budget, solution })),
+    ]);
+    return { ...(curve.find((point) => point.budget === budget)?.solution ?? own), stopped: own.stopped };
   }
 }

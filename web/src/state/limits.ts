@@ -1,6 +1,7 @@
 import { computed, effect, signal } from "@preact/signals";
-import type { Advice, LeastMemory, Remat } from "remat";
+import type { Advice, LeastMemory, Remat, SweepPoint } from "remat";
 import type { Inputs } from "./inputs";
+import { asSolution } from "./known-plans";
 import type { Ground } from "./problem-tasks";
 import { type Answer, isCutShort, searchOptions } from "./search-task";
 import type { Effort } from "./snapshot";
@@ -18,6 +19,7 @@ export class Limits {
     () => (this.ground.value.value?.problem.graph.size ?? 0) <= AUTOMATIC_UP_TO,
   );
   private readonly wanted = signal<{ ground: Ground; effort: Effort } | undefined>(undefined);
+  private advised?: SweepPoint & { ground: Ground; lanes: number };
   /** The effort of the search for the least memory, once there is one for this graph. */
   readonly effort = computed(() =>
     this.wanted.value?.ground === this.ground.value.value ? this.wanted.value?.effort : undefined,
@@ -39,12 +41,39 @@ export class Limits {
 
     const settings = searchOptions(inputs);
     this.advice = new Task<Advice>(() => {
-      const { problem, model, solution } = (search.state.value !== "running" && search.value.value) || {};
-      if (!problem || !solution || model || isCutShort(solution)) return;
+      const { problem, ground, model, solution } =
+        (search.state.value !== "running" && search.value.value) || {};
+      if (!problem || !ground || !solution || model || isCutShort(solution)) return;
       const options = settings.value;
-      return ({ signal, publish, setProgress }) =>
-        remat.advise(problem, solution, { ...options, signal, onResult: publish, onProgress: setProgress });
+      return async ({ signal, publish, setProgress: onProgress }) => {
+        const advice = await remat.advise(problem, solution, {
+          ...options,
+          signal,
+          onResult: publish,
+          onProgress,
+        });
+        const {
+          plan,
+          solution: { workingBudget: budget },
+        } = advice;
+        if (plan && budget !== undefined) {
+          const replay = await remat.replay({ ...problem, budget }, plan);
+          this.advised = { ground, lanes: problem.lanes, budget, solution: asSolution(plan, replay) };
+        }
+        return advice;
+      };
     });
+  }
+
+  /** The plans behind the marks of the slider, and behind the budget that is offered when nothing fits. */
+  plansOffered(ground: Ground, lanes: number): SweepPoint[] {
+    const { withRecompute, withoutRecompute } =
+      (this.ground.value.peek() === ground && this.least.value.peek()) || {};
+    // Their bounds on time are for one lane, or for no recomputation.
+    const least = [withRecompute, withoutRecompute].flatMap((found) =>
+      found?.plan ? { budget: found.peak, solution: asSolution(found.plan, found) } : [],
+    );
+    return this.advised?.ground === ground && this.advised.lanes <= lanes ? [...least, this.advised] : least;
   }
 
   find(effort: Effort) {

@@ -1,7 +1,7 @@
 import type { Remat } from "remat";
 import type { Source } from "./inputs";
 import { readOptions } from "./problem-tasks";
-import { PLAIN_READING, type Settings, type Snapshot } from "./snapshot";
+import { hasReadingOptions, PLAIN_READING, type Settings, type Snapshot } from "./snapshot";
 
 export const asText = async (remat: Remat, content: Source["content"]) =>
   typeof content === "string" ? content : ((await remat.decode(content)) ?? "");
@@ -15,11 +15,8 @@ export async function portableGraph(
   content: Source["content"],
   settings: Settings,
 ): Promise<Pick<Snapshot, "text" | "settings" | "isConverted">> {
-  const hasOptions = Object.entries(PLAIN_READING).some(
-    ([key, plain]) => settings[key as keyof Settings] !== plain,
-  );
   const text = typeof content === "string" ? content : await remat.decode(content);
-  if (text !== undefined && !hasOptions) return { text, settings };
+  if (text !== undefined && !hasReadingOptions(settings)) return { text, settings };
   const { file, diagnostics } = await remat.read(content, readOptions(settings));
   if (!file) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
   return {

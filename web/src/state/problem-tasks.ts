@@ -27,6 +27,26 @@ export interface Reading extends ReadResult {
 
 export const isModel = ({ origin }: ReadResult) => origin?.format === "ONNX";
 
+const WITH_EDGES: unknown[] = ["dot", "node-link", "mermaid", "edge-list"];
+export const hasEdges = ({ inputFormat }: ReadResult) => WITH_EDGES.includes(inputFormat);
+
+/** The labels of the controls that stand for the command's flags. */
+export const READING_LABELS = {
+  "size-key": "Sizes from",
+  "time-key": "Times from",
+  "sizes-from": "Use the sizes on",
+  "default-size": "A missing size is",
+  "default-time": "A missing time is",
+  "unit-sizes": "Count slots, not bytes",
+  "reverse-edges": "a → b means that a depends on b",
+  training: "Plan a training step",
+} satisfies Partial<Record<keyof Settings, string>>;
+
+const OPTION_NAMES = {
+  ...Object.fromEntries(Object.entries(READING_LABELS).map(([key, label]) => [`--${key}`, `“${label}”`])),
+  "--dim": "a dimension's size",
+};
+
 export function readOptions(settings: Settings): ReadOptions {
   return {
     sizeKey: settings["size-key"] || undefined,
@@ -40,7 +60,22 @@ export function readOptions(settings: Settings): ReadOptions {
     unitSizes: settings["unit-sizes"],
     reverseEdges: settings["reverse-edges"],
     lenient: settings.lenient,
+    optionNames: OPTION_NAMES,
   };
+}
+
+const lastReadings = new WeakMap<
+  Remat,
+  { content: Source["content"]; options: string; result: ReadResult }
+>();
+
+/** Remembers the last result, since a link's graph is read once to check its settings and once to show it. */
+export async function readContent(remat: Remat, content: Source["content"], options: ReadOptions) {
+  const last = lastReadings.get(remat);
+  if (last?.content === content && last.options === JSON.stringify(options)) return last.result;
+  const result = await remat.read(content, options);
+  lastReadings.set(remat, { content, options: JSON.stringify(options), result });
+  return result;
 }
 
 export function readingTask(remat: Remat, inputs: Inputs): Task<Reading> {
@@ -56,10 +91,10 @@ export function readingTask(remat: Remat, inputs: Inputs): Task<Reading> {
     const options: ReadOptions = JSON.parse(chosen.value);
     return async ({ signal }) => {
       await inputs.settle(signal);
-      const result = await remat.read(content, options);
+      const result = await readContent(remat, content, options);
       const text = isModel(result) ? undefined : await textOf(content);
       signal.throwIfAborted();
-      if (result.file) inputs.noteRead(result.file.budget);
+      if (result.file) inputs.noteRead(result.file.budgetShare ?? result.file.budget);
       return { ...result, text, content };
     };
   });

@@ -1,10 +1,10 @@
-import { computed, type ReadonlySignal, type Signal } from "@preact/signals";
-import type { Plan, Problem, Remat, Solution, SolveOptions } from "remat";
+import { computed, type ReadonlySignal } from "@preact/signals";
+import type { Plan, Problem, Remat, Solution, SolveOptions, SweepPoint } from "remat";
 import { pause } from "../model/pause";
 import { loadPlan, type PlanModel } from "../model/plan-model";
 import type { Inputs } from "./inputs";
+import { asSolution, type KnownPlans } from "./known-plans";
 import type { Ground, Setup } from "./problem-tasks";
-import type { RecentPlans } from "./recent-plans";
 import { Task, type WorkContext } from "./task";
 
 export interface Answer {
@@ -21,16 +21,18 @@ export interface Answer {
 /** Whether a search was stopped before it had a plan or a proof, and so says nothing about the budget. */
 export const isCutShort = ({ status, stopped }: Solution) => status === "unknown" && stopped === true;
 
-/** A plan from elsewhere. It lapses when the graph or a setting changes. */
-export interface GivenPlan {
-  /** The value of `Inputs.question` that it answers. */
-  question: object;
-  /** Missing after a move of the budget slider, which takes the best of the plans found lately. */
-  plan?: Plan;
-  solution?: Solution;
-  /** Whether to search all the same, starting from this plan. */
-  search: boolean;
-}
+/** What the user has said of the plan for one question. It lapses when the graph or a setting changes. */
+export type Request = { question: object } & (
+  | {
+      /** Shown as it is. `point` is what a sweep knows of it. */
+      kind: "show";
+      plan: Plan;
+      point?: SweepPoint;
+    }
+  | { kind: "improve"; plan: Plan }
+  /** After a move of the budget slider: improve the best plan known. */
+  | { kind: "slide" }
+);
 
 /** A drag of the slider shows known plans at once, and searches only where it rests. */
 const SLIDER_REST_MS = 250;
@@ -47,45 +49,75 @@ export function searchOptions(inputs: Inputs): ReadonlySignal<SolveOptions<unkno
   }));
 }
 
+/**
+ * Unless it is asked to improve a plan, the search is the one that the command makes. A plan in hand is shown
+ * meanwhile, and stays unless the search finds one as fast. `held` is the last plan that was on show.
+ */
 export function searchTask(
   remat: Remat,
   inputs: Inputs,
   setup: Task<Setup>,
-  givenPlan: Signal<GivenPlan | undefined>,
-  recent: RecentPlans,
+  standing: ReadonlySignal<Request | undefined>,
+  held: ReadonlySignal<Plan | undefined>,
+  known: KnownPlans,
 ): Task<Answer> {
   const settings = searchOptions(inputs);
-  const standing = computed(() =>
-    givenPlan.value?.question === inputs.question.value ? givenPlan.value : undefined,
-  );
   return new Task(() => {
     const { problem, ground } = setup.value.value ?? {};
     if (!problem || !ground) return;
-    const given = standing.value;
+    const request = standing.value;
     const options = settings.value;
-    const answer = async (plan: Plan | undefined, solution?: Solution): Promise<Answer> => {
-      if (solution) recent.add(ground, problem, solution);
+    const answer = async (solution?: Solution, plan = solution?.plan): Promise<Answer> => {
       const model = plan && (await loadPlan(remat, problem, plan));
-      return { problem, ground, solution, model, given: given?.search === false };
+      return { problem, ground, solution, model, given: request?.kind === "show" };
     };
-    if (given && !given.search) return () => answer(given.plan, given.solution);
+    const ifValid = async (plan: Plan) => {
+      const replay = await remat.replay(problem, plan);
+      return replay.violation ? [] : [asSolution(plan, replay)];
+    };
+
+    if (request?.kind === "show") {
+      const { plan, point } = request;
+      return async () => {
+        const shown = await answer(point && (await known.combine(problem, undefined, [point])), plan);
+        const replay = shown.model?.replay;
+        if (replay && !replay.violation)
+          known.add(ground, problem, shown.solution ?? asSolution(plan, replay));
+        return shown;
+      };
+    }
 
     return async (context) => {
       const { signal, setProgress: onProgress } = context;
-      const known = given && !given.plan ? await recent.bestFor(ground, problem) : undefined;
-      const start = given?.plan ?? known?.start;
-      const shown = given?.plan ?? known?.solution?.plan;
-      if (shown) {
-        const first = await answer(shown, known?.solution);
-        if (!first.model?.replay.violation) context.publish(first);
-      }
-      if (known) await pause(SLIDER_REST_MS);
+      const toImprove = request?.kind === "improve" ? request.plan : undefined;
+      const inHand = [...new Set([held.peek(), toImprove])].filter((plan) => plan !== undefined);
+      const others = (await Promise.all(inHand.map(ifValid))).flat();
+      const { best, isForBudget, isOffered, last } = await known.lookUp(ground, problem, others);
+      const first = best && (await answer(best));
+      if (first) context.publish(first);
+      if (request?.kind === "slide") await pause(SLIDER_REST_MS);
       await inputs.settle(signal);
-      const feed = new Feed(context, (found: Solution) => answer(found.plan, found));
+
+      const fallsShort = (found: Solution) => best !== undefined && !(found.plan && found.time <= best.time);
+      const feed = new Feed(context, async (found: Solution) => {
+        if (!best || !first || !fallsShort(found)) {
+          known.add(ground, problem, found);
+          return answer(found);
+        }
+        return {
+          ...first,
+          solution: await known.combine(problem, found, [{ budget: problem.budget, solution: best }]),
+        };
+      });
+      const solve = (start?: Plan) =>
+        remat.solve(problem, { ...options, start, signal, onProgress, onResult: feed.add });
       try {
-        return await feed.finish(
-          await remat.solve(problem, { ...options, start, signal, onProgress, onResult: feed.add }),
-        );
+        const start = toImprove ?? (request || isOffered ? (best ?? last)?.plan : undefined);
+        const found = await solve(start);
+        const goesOn = fallsShort(found) && !found.stopped && !isForBudget;
+        const result = await feed.finish(goesOn ? await solve(best?.plan) : found);
+        if (result.solution) known.add(ground, problem, result.solution);
+        return result;
       } finally {
         await feed.drain();
       }

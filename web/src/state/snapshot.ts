@@ -73,6 +73,9 @@ export const PLAIN_READING = {
   "reverse-edges": false,
 } satisfies Partial<Settings>;
 
+export const hasReadingOptions = (settings: Settings) =>
+  Object.entries(PLAIN_READING).some(([key, plain]) => settings[key as keyof Settings] !== plain);
+
 export const DEFAULT_SETTINGS: Settings = {
   budget: null,
   rule: null,
@@ -109,8 +112,22 @@ export interface Snapshot {
   range: Range | null;
   /** The text in "Check my order". */
   ownOrder: string;
-  /** Shown in place of a search. `ops` are positions in file order. */
-  plan?: { ops: number[]; starts?: number[] };
+  /** Shown in place of a search. */
+  plan?: PlainPlan;
+}
+
+/** `ops` are positions in file order. */
+export interface PlainPlan {
+  ops: number[];
+  starts?: number[];
+}
+
+export function parseJson(text: string | null): unknown {
+  try {
+    return JSON.parse(text ?? "null");
+  } catch {
+    return undefined;
+  }
 }
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>

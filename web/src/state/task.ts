@@ -65,6 +65,11 @@ export class Task<Value> {
   /** Ends the work early, keeping what it has. */
   stop = () => this.controller?.abort();
 
+  /** Drops `latest`, which is of no use once the subject is another. */
+  forget() {
+    this.latest.value = undefined;
+  }
+
   retry = () => {
     this.attempt.value++;
   };

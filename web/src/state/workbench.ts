@@ -1,16 +1,18 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import type { Graph, Plan, Remat, Solution } from "remat";
+import type { Graph, Plan, Remat, SweepPoint } from "remat";
 import { PALETTES } from "../draw/palette";
 import type { Drawing, Size } from "../draw/surface";
-import { budgetText, messageOf } from "../model/format";
+import { budgetText, messageOf, roundBudget } from "../model/format";
 import { Focus, type FocusMark } from "./focus";
-import { Inputs, type Source } from "./inputs";
+import { EDITOR_LIMIT, Inputs, isBlank, type Source } from "./inputs";
+import { KnownPlans } from "./known-plans";
+import { LeftBehind } from "./left-behind";
 import { Limits } from "./limits";
 import { OwnOrder } from "./own-order";
+import { fromPlain, toPlain } from "./plain-plan";
 import { asText, portableGraph } from "./portable";
 import { groundTask, readingTask, setupTask } from "./problem-tasks";
-import { RecentPlans } from "./recent-plans";
-import { type GivenPlan, searchTask } from "./search-task";
+import { type Request, searchTask } from "./search-task";
 import type { Settings, Snapshot } from "./snapshot";
 
 export type Theme = "system" | "light" | "dark";
@@ -20,6 +22,8 @@ export interface WorkbenchOptions {
   captureWheel?: boolean;
   /** Whether views must offer no other budget or rule, as in an embed whose author allows none. */
   problemIsFixed?: boolean;
+  /** Whether "Check my order" is among its views, as it is by default. */
+  canCheckOrders?: boolean;
   /** The address of the full page, beside which the gallery's models lie. By default it is this document's. */
   page?: string;
 }
@@ -31,6 +35,17 @@ export interface Work {
   view: string;
   viewSettings: Snapshot["viewSettings"];
   ownOrder: Source["content"];
+  /** The last plan that was found or given, which may be from before an edit. */
+  plan?: Plan;
+  /** Whether that is shown as it is. Otherwise it stands until a search finds one as fast. */
+  planIsGiven?: boolean;
+}
+
+export interface Edit {
+  /** Whether it takes the place of all the text. */
+  isWhole: boolean;
+  /** Whether it is Undo or Redo. */
+  isUndo?: boolean;
 }
 
 export const FIRST_VIEW = "timeline";
@@ -43,9 +58,16 @@ export interface Picture {
 
 /** The state of one workbench. A page may have several, sharing one `Remat` or not. */
 export class Workbench {
-  readonly inputs: Inputs = new Inputs(() => {
-    this.viewSettings.value = {};
-    this.ownOrder.content.value = "";
+  readonly inputs: Inputs = new Inputs({
+    leave: () => this.remember(),
+    clear: () => {
+      this.opened = undefined;
+      this.viewSettings.value = {};
+      this.ownOrder.content.value = "";
+      this.heldPlan.value = undefined;
+      for (const task of [...this.stages, this.ownOrder.verdict]) task.forget();
+    },
+    edit: () => this.dismissMessages(),
   });
   readonly reading;
   readonly ground;
@@ -62,11 +84,16 @@ export class Workbench {
   readonly fetching = signal<{ activity: string; stop(): void } | undefined>(undefined);
   /** Why the last thing that the user asked for could not be done. */
   readonly complaint = signal<string | undefined>(undefined);
+  /** What part of it was left undone. Both last until the user does something else. */
+  readonly remark = signal<string | undefined>(undefined);
   readonly captureWheel: boolean;
   readonly problemIsFixed: boolean;
+  readonly canCheckOrders: boolean;
   readonly page?: string;
   /** The chart on show, for the Export menu. */
   picture?: Picture;
+  /** What `open` was given for the graph on show, by which one that comes back is known. */
+  opened?: Work;
 
   readonly isDark = computed(() =>
     this.theme.value === "system" ? this.systemIsDark.value : this.theme.value === "dark",
@@ -87,6 +114,8 @@ export class Workbench {
         view: this.view.value,
         viewSettings: this.viewSettings.value,
         ownOrder: this.ownOrder.content.value,
+        plan: this.heldPlan.value,
+        planIsGiven: this.planIsGiven.value,
       }
     );
   });
@@ -113,27 +142,38 @@ export class Workbench {
   readonly isStale = computed(() => this.shownTask.value.value.value === undefined);
   readonly focus = new Focus(this.model);
 
-  private readonly givenPlan = signal<GivenPlan | undefined>(undefined);
+  private readonly request = signal<Request | undefined>(undefined);
+  private readonly standingRequest = computed(() =>
+    this.request.value?.question === this.inputs.question.value ? this.request.value : undefined,
+  );
+  private readonly heldPlan = signal<Plan | undefined>(undefined);
+  private readonly planIsGiven = computed(() => this.standingRequest.value?.kind === "show");
+  private readonly leftBehind = new LeftBehind();
   private readonly kept = new Map<unknown, unknown>();
   private readonly stops: (() => void)[];
 
   constructor(
     readonly remat: Remat,
-    { captureWheel = false, problemIsFixed = false, page }: WorkbenchOptions = {},
+    { captureWheel = false, problemIsFixed = false, canCheckOrders = true, page }: WorkbenchOptions = {},
   ) {
     this.captureWheel = captureWheel;
     this.problemIsFixed = problemIsFixed;
+    this.canCheckOrders = canCheckOrders;
     this.page = page;
     this.reading = readingTask(remat, this.inputs);
     this.ground = groundTask(remat, this.inputs, this.reading);
     this.setup = setupTask(remat, this.inputs, this.ground);
-    const recent = new RecentPlans(remat, () => this.limits.least.value.peek()?.withRecompute);
-    this.search = searchTask(remat, this.inputs, this.setup, this.givenPlan, recent);
+    const known = new KnownPlans(remat, (ground, lanes) => this.limits.plansOffered(ground, lanes));
+    this.search = searchTask(remat, this.inputs, this.setup, this.standingRequest, this.heldPlan, known);
     this.limits = new Limits(remat, this.inputs, this.ground, this.search);
     const onLanes = computed(() => this.viewSettings.value.check?.onLanes === true);
     this.ownOrder = new OwnOrder(remat, this.inputs, this.setup, onLanes);
     const followers = [...this.stages, this.limits, this.ownOrder.verdict, this.focus];
-    this.stops = [...followers.map((follower) => follower.follow()), this.followPlanWithFocus()];
+    this.stops = [
+      ...followers.map((follower) => follower.follow()),
+      this.followPlanWithFocus(),
+      this.holdPlans(),
+    ];
   }
 
   /** Ends its work. The `Remat` stays open. */
@@ -147,13 +187,50 @@ export class Workbench {
     return this.kept.get(make) as Value;
   }
 
-  open({ source, settings, view, viewSettings, ownOrder }: Work) {
+  open(work: Work) {
+    const { source, settings, view, viewSettings, ownOrder } = work;
     batch(() => {
       this.inputs.open(source, settings);
+      this.opened = work;
       this.view.value = view;
       this.viewSettings.value = viewSettings;
       this.ownOrder.content.value = ownOrder;
+      this.hold(work);
     });
+  }
+
+  /** Takes up a plan from an earlier visit to the open graph. */
+  hold({ plan, planIsGiven }: Pick<Work, "plan" | "planIsGiven">) {
+    batch(() => {
+      this.heldPlan.value = plan;
+      this.request.value =
+        plan && planIsGiven ? { kind: "show", plan, question: this.inputs.question.value } : undefined;
+    });
+  }
+
+  /**
+   * Takes the editor's text. Undo brings back the graph that had it, and so does pasting a text of the user's own
+   * again. `settings` are for a new graph.
+   */
+  edit(text: string, { isWhole, isUndo }: Edit, settings?: Partial<Settings>) {
+    const content = this.inputs.source.value?.content ?? "";
+    if (text === content) return;
+    const isAnother = isWhole || isBlank(content);
+    const earlier = (isAnother || isUndo) && this.leftBehind.find(text, isAnother ? "all" : "last");
+    if (earlier && (isUndo || earlier.source.origin === "typed")) {
+      this.dismissMessages();
+      this.open(earlier);
+    } else if (isWhole) this.inputs.replace(text, settings);
+    else this.inputs.type(text);
+  }
+
+  /** The graph that was open before this one, unless it is too large to edit. */
+  get previous(): Work | undefined {
+    return this.leftBehind.last;
+  }
+
+  dismissMessages() {
+    this.complaint.value = this.remark.value = undefined;
   }
 
   /** Ends what the user is waiting for. */
@@ -162,6 +239,7 @@ export class Workbench {
   /** Whether the views other than "Check my order" show the user's order. */
   showOwnOrder(everywhere: boolean) {
     const all = this.viewSettings.value;
+    if (everywhere === (all.check?.everywhere === true)) return;
     this.viewSettings.value = { ...all, check: { ...all.check, everywhere } };
   }
 
@@ -173,7 +251,7 @@ export class Workbench {
 
   /** Does something for the user, and says so if it fails. */
   async attempt(failure: string, action: () => Promise<void>) {
-    this.complaint.value = undefined;
+    this.dismissMessages();
     try {
       await action();
     } catch (error) {
@@ -181,21 +259,41 @@ export class Workbench {
     }
   }
 
-  /** Moves to a budget for which a solution is known. With `search`, it is only the one to beat. */
-  adopt(budget: number, solution: Solution, { search }: { search: boolean }) {
-    const { plan } = solution;
-    this.give(plan && { plan, solution, search }, budget);
-  }
+  /** Sets the figure that the page shows for this budget, just as if it had been typed. */
+  setBudget = (bytes: number) => {
+    const graph = this.graph.value;
+    this.inputs.change({ budget: budgetText(roundBudget(bytes, graph), graph) });
+  };
+
+  /** Shows a point of the trade-off, without searching. */
+  adopt = (point: SweepPoint) =>
+    batch(() => {
+      const { plan } = point.solution;
+      if (!plan) return;
+      this.setBudget(point.budget);
+      this.heldPlan.value = plan;
+      this.request.value = { kind: "show", plan, point, question: this.inputs.question.value };
+      this.showOwnOrder(false);
+    });
 
   /** Searches from this plan, which need not fit, at the present budget or another. */
-  startFrom = (plan: Plan, budget?: number) => this.give({ plan, search: true }, budget);
+  startFrom = (plan: Plan, budget?: number) =>
+    batch(() => {
+      if (budget !== undefined) this.setBudget(budget);
+      this.request.value = { kind: "improve", plan, question: this.inputs.question.value };
+      this.showOwnOrder(false);
+    });
 
   /** Moves to a budget and shows at once the best plan known to fit it, from which the search then starts. */
-  slideTo = (budget: number) => this.give({ search: true }, budget);
+  slideTo = (budget: number) =>
+    batch(() => {
+      this.inputs.change({ budget: budgetText(budget, this.graph.value) });
+      this.request.value = { kind: "slide", question: this.inputs.question.value };
+    });
 
   searchAgain = () =>
     batch(() => {
-      this.givenPlan.value = undefined;
+      this.request.value = undefined;
       (this.failedStage.value ?? this.search).retry();
     });
 
@@ -211,7 +309,7 @@ export class Workbench {
       selection: this.focus.selection.value,
       axis: this.focus.axisKind.value,
       range: this.focus.wantedRange.value,
-      plan: plan && { ops: Array.from(plan.ops), starts: plan.starts && Array.from(plan.starts) },
+      plan: plan && toPlain(plan),
     };
     const graph = await portableGraph(this.remat, content, state.settings);
     return { ...state, ...graph, ownOrder: await asText(this.remat, ownOrder) };
@@ -220,13 +318,11 @@ export class Workbench {
   /** With a plan in the snapshot, that plan is replayed and nothing is searched for. */
   restore(snapshot: Snapshot, origin: Source["origin"] = "link") {
     const { name, text, plan } = snapshot;
-    batch(() => {
-      this.open({ ...snapshot, source: { name, content: text, origin } });
-      this.givenPlan.value = plan && {
-        question: this.inputs.question.value,
-        plan: { ops: Int32Array.from(plan.ops), starts: plan.starts && Float64Array.from(plan.starts) },
-        search: false,
-      };
+    this.open({
+      ...snapshot,
+      source: { name, content: text, origin },
+      plan: plan && fromPlain(plan),
+      planIsGiven: true,
     });
     batch(() => {
       this.focus.axisKind.value = snapshot.axis;
@@ -235,10 +331,19 @@ export class Workbench {
     });
   }
 
-  private give(given: Omit<GivenPlan, "question"> | undefined, budget?: number) {
-    batch(() => {
-      if (budget !== undefined) this.inputs.change({ budget: budgetText(budget, this.graph.value) });
-      this.givenPlan.value = given && { ...given, question: this.inputs.question.value };
+  private remember() {
+    const work = this.work.value;
+    if (!work) return;
+    const { content } = work.source;
+    const read = this.reading.latest.value;
+    const text = typeof content === "string" ? content : read?.content === content ? read.text : undefined;
+    if (text?.trim() && text.length <= EDITOR_LIMIT) this.leftBehind.add(text, work);
+  }
+
+  private holdPlans() {
+    return effect(() => {
+      const model = this.search.state.value === "running" ? undefined : this.search.value.value?.model;
+      if (model && !model.replay.violation) this.heldPlan.value = model.plan;
     });
   }
 

@@ -1,4 +1,5 @@
 import type { Loader } from "../controls/Lazy";
+import TimelineView from "./timeline/TimelineView";
 
 export interface View {
   /** Stored in snapshots, so it never changes. */
@@ -10,13 +11,25 @@ export interface View {
   standalone?: boolean;
 }
 
+const styled = (load: View["load"]) => async () => {
+  const [view, styles] = await Promise.all([load(), import("./view-styles")]);
+  styles.addViewStyles();
+  return view;
+};
+
 export const VIEWS: readonly View[] = [
-  { id: "timeline", label: "Timeline", load: () => import("./timeline/TimelineView") },
-  { id: "order", label: "Order", load: () => import("./order/OrderView") },
-  { id: "graph", label: "Graph", load: () => import("./graph/GraphView") },
-  { id: "breakdown", label: "Breakdown", load: () => import("./breakdown/BreakdownView") },
-  { id: "tradeoff", label: "Trade-off", load: () => import("./tradeoff/TradeoffView") },
-  { id: "buffers", label: "Buffers", load: () => import("./buffers/BuffersView") },
-  { id: "pipeline", label: "Pipeline", load: () => import("./pipeline/PipelineView"), standalone: true },
-  { id: "check", label: "Check my order", load: () => import("./check/CheckView") },
+  // Nearly every visit starts here, and it is smaller within the page than apart.
+  { id: "timeline", label: "Timeline", load: async () => ({ default: TimelineView }) },
+  { id: "order", label: "Order", load: styled(() => import("./order/OrderView")) },
+  { id: "graph", label: "Graph", load: styled(() => import("./graph/GraphView")) },
+  { id: "breakdown", label: "Breakdown", load: styled(() => import("./breakdown/BreakdownView")) },
+  { id: "tradeoff", label: "Trade-off", load: styled(() => import("./tradeoff/TradeoffView")) },
+  { id: "buffers", label: "Buffers", load: styled(() => import("./buffers/BuffersView")) },
+  {
+    id: "pipeline",
+    label: "Pipeline",
+    load: styled(() => import("./pipeline/PipelineView")),
+    standalone: true,
+  },
+  { id: "check", label: "Check my order", load: styled(() => import("./check/CheckView")) },
 ];

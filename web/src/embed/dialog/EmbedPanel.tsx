@@ -76,7 +76,7 @@ export default function EmbedPanel() {
       {kind !== "readme" && options.exercise && <Unsolvable forAuthor />}
       {!made && <p class="hint">Making the snippet…</p>}
       {made && !state && <Notice tone="error">The snippet could not be made: {messageOf(made.error)}</Notice>}
-      {state && state.fragment.length > LONGEST_LINK && <TooLarge />}
+      {state && state.fragment.length > LONGEST_LINK && <TooLarge kind={kind} />}
       {state && !fault && kind === "readme" && (
         <Readme site={site} fragment={fragmentFor(state.fragment, workbench)} />
       )}
@@ -91,7 +91,7 @@ export default function EmbedPanel() {
 const fragmentFor = (fragment: string, workbench: Workbench) =>
   fragment.length > LONGEST_LINK ? `src=${encodeURIComponent(savedFileName(workbench))}` : fragment;
 
-function TooLarge() {
+function TooLarge({ kind }: { kind: keyof typeof KINDS }) {
   const workbench = useWorkbench();
   const save = (
     <button type="button" class="button" onClick={() => saveFile(workbench)}>
@@ -101,7 +101,9 @@ function TooLarge() {
   return (
     <Notice tone="warning" actions={save}>
       This plan is too large to go in a snippet. Save it as a file, host that, and put its address in place of{" "}
-      {savedFileName(workbench)} below.
+      {savedFileName(workbench)} below. Its server must allow CORS, with the header
+      Access-Control-Allow-Origin, unless it is{" "}
+      {kind === "element" ? "that of your own page" : "the Site's and the frame is in no sandbox"}.
     </Notice>
   );
 }

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Breakdown, BreakdownRow } from "remat";
 import { formatMemory, formatNumber, formatPercent, formatTime, type MemoryScale } from "../../model/format";
+import { NO_MODULE, startOfName } from "../../model/modules";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { type Column, runToShow, type ShownRow, shownRows } from "./rows";
@@ -36,7 +37,7 @@ export function BreakdownTable({ model, breakdown, by }: BreakdownTableProps) {
   const select = ({ name }: BreakdownRow) => {
     const { graph, plan, replay } = model;
     const belongs = (op: number) =>
-      by === "kind" ? graph.kind(op) === name : `${graph.scope(op)}.`.startsWith(`${name}.`);
+      by === "kind" ? graph.kind(op) === name : `${graph.scope(op) || NO_MODULE}.`.startsWith(`${name}.`);
     focus.selectRun(runToShow(plan.ops, replay.repeat, belongs));
   };
   return (
@@ -47,7 +48,12 @@ export function BreakdownTable({ model, breakdown, by }: BreakdownTableProps) {
             <th scope="col">{by === "module" ? "Module" : "Kind of operator"}</th>
             <td class="share" />
             {(Object.keys(COLUMNS) as Column[]).map((column) => (
-              <th key={column} scope="col" aria-sort={column === order ? "descending" : undefined}>
+              <th
+                key={column}
+                scope="col"
+                class={column}
+                aria-sort={column === order ? "descending" : undefined}
+              >
                 <button type="button" onClick={() => setOrder(column === order ? undefined : column)}>
                   {COLUMNS[column]}
                 </button>
@@ -95,12 +101,12 @@ interface NameProps {
 }
 
 function Name({ line: { row, depth, isOpen }, isTree, toggle, select }: NameProps) {
+  const start = isTree ? startOfName(row.name) : 0;
   return (
     <th scope="row">
       <div
-        style={{
-          paddingInlineStart: `${Math.min(depth, 8) * 12 + (isTree && isOpen === undefined ? 24 : 0)}px`,
-        }}
+        class={isTree && isOpen === undefined ? "leaf" : undefined}
+        style={{ "--depth": Math.min(depth, 8) }}
       >
         {isOpen !== undefined && (
           <button
@@ -111,8 +117,15 @@ function Name({ line: { row, depth, isOpen }, isTree, toggle, select }: NameProp
             onClick={() => toggle(row)}
           />
         )}
-        <button type="button" class="link name truncate" title={row.name} onClick={() => select(row)}>
-          {row.name}
+        <button
+          type="button"
+          class="link name truncate"
+          title={row.name}
+          aria-label={row.name}
+          onClick={() => select(row)}
+        >
+          <span class="path">{row.name.slice(0, start)}</span>
+          {row.name.slice(start)}
         </button>
       </div>
     </th>
@@ -128,7 +141,7 @@ function Figures({ model, row, total }: { model: PlanModel; row: BreakdownRow; t
     <>
       <td>{signedMemory(kept, model.graph)}</td>
       <td>{signedMemory(saved, model.graph)}</td>
-      <td>
+      <td class="recomputedOperators">
         {formatNumber(recomputedOperators)} of {formatNumber(operators)}
       </td>
       <td>

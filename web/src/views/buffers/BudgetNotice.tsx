@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { Notice } from "../../controls/Notice";
-import { budgetText, formatMemory } from "../../model/format";
+import { budgetText, formatBudget, formatMemory, roundBudget } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import { useBufferSettings } from "./settings";
 import type { Allocation } from "./tasks";
@@ -26,7 +26,7 @@ export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
     });
   const button = (label: string, budget: number) => (
     <button type="button" class="button" onClick={() => replan(budget)}>
-      {label} {formatMemory(budget, graph)}
+      {label} {formatBudget(budget, graph)}
     </button>
   );
   const goBack = limit > planned && !problemIsFixed && button("Go back to", limit);
@@ -56,7 +56,8 @@ export function BudgetNotice({ allocation }: { allocation?: Allocation }) {
     least?.memoryBound.bytes ?? 0,
   );
   // Below the least budget that is known to work, a search would most likely find nothing.
-  const tighter = Math.max(tighterBudget(peak, limit, arena), proved, least?.plan ? least.peak : 0);
+  const lowest = roundBudget(Math.max(proved, least?.plan ? least.peak : 0), graph);
+  const tighter = Math.max(roundBudget(tighterBudget(peak, limit, arena), graph, "down"), lowest);
   const isSettled = limits.least.state.value !== "running";
   const canReplan = isSettled && tighter > 0 && tighter < peak && !showsOwnOrder.value && !problemIsFixed;
   return (

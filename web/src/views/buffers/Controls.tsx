@@ -71,7 +71,7 @@ export function Controls({ allocation, search }: ControlsProps) {
         <button
           type="button"
           class="button"
-          disabled={!allocation}
+          disabled={!allocation || (allocation.plan !== undefined && workbench.isStale.value)}
           onClick={() => allocation && save(allocation)}
         >
           <Icon name="download" />

@@ -3,6 +3,7 @@ import { Check } from "../../controls/Check";
 import { FileButton } from "../../controls/FileButton";
 import { largePaste } from "../../input/large-paste";
 import { formatBytes } from "../../model/format";
+import { openFirst } from "../../share/open-file";
 import { useViewSettings, useWorkbench } from "../../state/context";
 import { EDITOR_LIMIT } from "../../state/inputs";
 import { Timeline } from "../timeline/Timeline";
@@ -29,10 +30,10 @@ export default function CheckView() {
       content.value = (bytes.length <= EDITOR_LIMIT && (await workbench.remat.decode(bytes))) || bytes;
     });
   const onDrop = (event: DragEvent) => {
-    const file = event.dataTransfer?.files[0];
-    if (!file) return;
+    const files = [...(event.dataTransfer?.files ?? [])];
+    if (files.length === 0) return;
     event.preventDefault();
-    void open(file);
+    void openFirst(workbench, files, open);
   };
   const onPaste = (event: ClipboardEvent) => {
     content.value = largePaste(event) ?? content.value;

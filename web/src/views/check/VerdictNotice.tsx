@@ -93,7 +93,6 @@ function Verdict({ canImprove }: { canImprove: boolean }) {
 function improveOn(workbench: Workbench, plan: Plan) {
   batch(() => {
     workbench.startFrom(plan);
-    workbench.showOwnOrder(false);
     workbench.view.value = FIRST_VIEW;
   });
 }

@@ -1,16 +1,20 @@
 import type { Graph, Hierarchy, Remat } from "remat";
 import { formatNumber } from "../../model/format";
-import { type Modules, modulesOf, ROOT } from "../../model/modules";
+import { type Modules, modulesOf, NO_MODULE, ROOT, startOfName } from "../../model/modules";
 
 /** A block that directly holds more than this is cut into parts, which can be laid out and read. */
 const MOST_MEMBERS = 100;
 const PART_SIZE = 50;
+/** More operators than this of a module's own, beside far more in the modules inside it, would hide those. */
+const MOST_LOOSE = 6;
+const LOOSE_SHARE = 0.25;
 
 /** A tree of blocks over the operators. The root is block 0, and every block comes after its parent. */
 export interface Grouping {
   parent: ArrayLike<number>;
   /** For each operator, the block that directly holds it. */
   blockOf: Int32Array;
+  areModules?: boolean;
   title(block: number): string;
   /** For its tooltip. */
   facts(block: number): Record<string, string | false>;
@@ -68,6 +72,18 @@ export function groupByModule(modules: Modules): Grouping {
     return only && !other && "module" in only ? innermost(only.module) : module;
   };
 
+  const sizes = new Int32Array(modules.parent.length);
+  for (const module of modules.moduleOf) sizes[module]++;
+  for (let module = sizes.length - 1; module > 0; module--) sizes[modules.parent[module]] += sizes[module];
+  /** Made into blocks last, since stored views know the others by their numbers. */
+  const loose: { block: number; own: Member[] }[] = [];
+  const fillModule = (block: number, module: number) => {
+    const own = members[module].filter((member) => "op" in member);
+    const isGathered = own.length > MOST_LOOSE && own.length < LOOSE_SHARE * sizes[module];
+    if (isGathered) loose.push({ block, own });
+    fill(block, isGathered ? members[module].filter((member) => "module" in member) : members[module]);
+  };
+
   const fill = (block: number, list: Member[]) => {
     const path = paths[block];
     if (list.length > MOST_MEMBERS) {
@@ -83,19 +99,18 @@ export function groupByModule(modules: Modules): Grouping {
       }
       const module = innermost(member.module);
       const inner = modules.path[module];
-      // A bare number says little without the name of its list.
-      const start = /\.\d+$/.test(inner)
-        ? inner.lastIndexOf(".", inner.lastIndexOf(".") - 1) + 1
-        : inner.length;
-      const title = inner.slice(Math.min(start, path ? path.length + 1 : 0));
-      fill(addBlock(block, title, inner), members[module]);
+      const title = inner.slice(Math.min(startOfName(inner), path ? path.length + 1 : 0));
+      fillModule(addBlock(block, title, inner), module);
     }
   };
   const root = innermost(ROOT);
-  fill(addBlock(-1, modules.path[root] || ROOT_TITLE, modules.path[root]), members[root]);
+  fillModule(addBlock(-1, modules.path[root] || ROOT_TITLE, modules.path[root]), root);
+  for (const { block, own } of loose)
+    fill(addBlock(block, paths[block] ? `rest of ${titles[block]}` : NO_MODULE, paths[block]), own);
   return {
     parent,
     blockOf,
+    areModules: true,
     title: (block) => titles[block],
     facts: (block) => ({ Module: paths[block] || false }),
   };

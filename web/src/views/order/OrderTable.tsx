@@ -67,7 +67,7 @@ export function OrderTable({ model, runs }: OrderTableProps) {
   };
 
   return (
-    <div class="order-table" inert={isStale.value}>
+    <div class={model.graph.hasScopes ? "order-table has-modules" : "order-table"} inert={isStale.value}>
       <div
         ref={scroller}
         class="order-scroller"
@@ -135,7 +135,7 @@ function Heading({ model }: { model: PlanModel }) {
           Memory during
         </th>
         <th class="freed">Freed after</th>
-        <th class="number" style={timeWidth}>
+        <th class="number end" style={timeWidth}>
           {parallel ? "Finish" : "Total time"}
         </th>
       </tr>
@@ -182,7 +182,7 @@ function Cells({ model, run, live, leads }: CellsProps) {
       <td class="freed">
         <CopyList model={model} copies={model.copies.freedAfter(run)} most={NAMED_COPIES} />
       </td>
-      <td class="number">{moment(model.end(run))}</td>
+      <td class="number end">{moment(model.end(run))}</td>
     </>
   );
 }

@@ -22,7 +22,11 @@ const FILES: { format: PartitionFormat; label: string; ending: string; type: str
 export function Controls({ task }: { task: Task<Pipeline> }) {
   const [settings, change] = usePipelineSettings();
   const error = task.error.value;
-  const inSlots = countsSlots(useWorkbench().graph.value);
+  const graph = useWorkbench().graph.value;
+  const inSlots = countsSlots(graph);
+  const rate = graph?.timeUnit
+    ? `Such as ${inSlots ? "2 slots/ms" : "25 GB/s"}`
+    : `${inSlots ? "Slots" : "Bytes"} in a time unit`;
   const textField = (setting: SettingError["setting"], label: string, placeholder: string, hint: string) => (
     <Field label={label} hint={hint}>
       {(attributes) => (
@@ -51,7 +55,7 @@ export function Controls({ task }: { task: Task<Pipeline> }) {
           />
         )}
       </Field>
-      {textField("bandwidth", "Bandwidth", "free transfers", `${inSlots ? "Slots" : "Bytes"} in a time unit`)}
+      {textField("bandwidth", "Bandwidth", "free transfers", rate)}
       {textField(
         "stageBudget",
         "Memory per stage",

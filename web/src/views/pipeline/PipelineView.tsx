@@ -1,6 +1,7 @@
 import { Notice, Placeholder } from "../../controls/Notice";
 import { asSentence, formatCount, formatMemoryDown, formatNumber, messageOf } from "../../model/format";
-import { useTask } from "../../state/context";
+import { useTask, useWorkbench } from "../../state/context";
+import { BandwidthNote } from "./BandwidthNote";
 import { Charts } from "./Charts";
 import { Controls } from "./Controls";
 import { StageGraph } from "./StageGraph";
@@ -12,9 +13,12 @@ import { formatCost, quality, throughput } from "./words";
 export default function PipelineView() {
   const task = useTask(pipelineTask);
   const state = task.state.value;
+  const graph = useWorkbench().ground.latest.value?.problem.graph;
   const current = task.value.value;
   // The last answer stays, dimmed, until the next arrives.
-  const shown = current ?? (state === "running" ? task.latest.value : undefined);
+  const shown =
+    current ??
+    (state === "running" && task.latest.value?.problem.graph === graph ? task.latest.value : undefined);
   const found = shown?.partition.stages.length ? shown : undefined;
   return (
     <div
@@ -24,6 +28,7 @@ export default function PipelineView() {
       data-bottleneck={found === current ? found?.partition.bottleneck : undefined}
     >
       <Controls task={task} />
+      {graph && <BandwidthNote graph={graph} />}
       {state === "failed" && <Notice tone="error">{asSentence(messageOf(task.error.value))}</Notice>}
       {found && <Result pipeline={found} />}
       {!found && current && state === "done" && <NoFit pipeline={current} />}

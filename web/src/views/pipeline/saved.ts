@@ -1,5 +1,5 @@
 import type { CurvePoint, GivenStages, Graph, Partition } from "remat";
-import { isRecord } from "../../state/snapshot";
+import { isRecord, parseJson } from "../../state/snapshot";
 
 // A partition as text inside a snapshot. Links keep it forever, so a new layout needs a new version.
 const VERSION = 1;
@@ -59,17 +59,9 @@ export function save(question: string, { stages, curve }: Partition): string {
 const isRows = (value: unknown): value is number[][] =>
   Array.isArray(value) && value.every((row) => Array.isArray(row) && row.every(Number.isFinite));
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Undefined for text that `save` did not write. The stages still have to be checked against the graph. */
 export function load(text: string, graphSize: number): Saved | undefined {
-  const data = parse(text);
+  const data = parseJson(text);
   if (!isRecord(data) || data.version !== VERSION || typeof data.question !== "string") return undefined;
   if (!isRows(data.stages) || !isRows(data.curve)) return undefined;
   // Far more runs than any plan of the solver has, but not so many that a short link could use up memory.

@@ -5,12 +5,14 @@ import type { Ground } from "../../state/problem-tasks";
 import { Task } from "../../state/task";
 import type { Workbench } from "../../state/workbench";
 import { fingerprint, load, type Saved, save } from "./saved";
-import { DEFAULTS, MAX_STAGES, parseBandwidth, VIEW } from "./settings";
+import { DEFAULTS, MAX_STAGES, VIEW } from "./settings";
 
 const TYPING_PAUSE_MS = 200;
 
+type Problem = PartitionProblem & { bandwidth?: number };
+
 export interface Pipeline {
-  problem: PartitionProblem;
+  problem: Problem;
   partition: Partition;
   /** Names the graph and settings. Missing for one from a snapshot, which has fresh costs but no bound. */
   question?: string;
@@ -32,12 +34,11 @@ export function storeResult({ viewSettings }: Workbench, result: string) {
 
 type Typed = Pick<typeof DEFAULTS, "stages" | "bandwidth" | "stageBudget">;
 
-async function makeProblem(remat: Remat, ground: Ground, typed: Typed): Promise<PartitionProblem> {
-  const bandwidth = parseBandwidth(typed.bandwidth);
-  if (Number.isNaN(bandwidth)) {
-    throw new SettingError("bandwidth", "the bandwidth must be a number above 0, such as 0.5 or 2e9");
-  }
+async function makeProblem(remat: Remat, ground: Ground, typed: Typed): Promise<Problem> {
   const { graph, rule, countMarks } = ground.problem;
+  const read = typed.bandwidth === "" ? undefined : await remat.readBandwidth(graph, typed.bandwidth);
+  const bandwidth = read?.bandwidth;
+  if (read && bandwidth === undefined) throw new SettingError("bandwidth", read.diagnostics[0].message);
   const problem = { graph, rule, countMarks, bandwidth, stages: Math.min(typed.stages, MAX_STAGES) };
   if (typed.stageBudget === "") return problem;
   const setup = await remat.makeProblem(ground.file, { budget: typed.stageBudget, countMarks });
@@ -45,7 +46,7 @@ async function makeProblem(remat: Remat, ground: Ground, typed: Typed): Promise<
   throw new SettingError("stageBudget", setup.diagnostics.map(({ message }) => message).join("; "));
 }
 
-async function restore(remat: Remat, problem: PartitionProblem, saved: Saved): Promise<Pipeline | undefined> {
+async function restore(remat: Remat, problem: Problem, saved: Saved): Promise<Pipeline | undefined> {
   const checked = await remat.checkPartition(problem, saved).catch(() => undefined);
   return checked && { problem, partition: { ...checked, curve: saved.curve } };
 }

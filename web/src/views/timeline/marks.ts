@@ -28,15 +28,18 @@ export function drawMarks(surface: Surface, frame: Frame, palette: Palette, file
   const ghostPeak = fileOrder?.replay.peak ?? 0;
   if (ghostPeak > y.values.to) above.push(`File order ${formatMemory(ghostPeak, problem.graph)}`);
   const note = `↑ ${above.join(", ")}`;
-  if (above.length > 0) surface.text(note, side, box.y + 17, { colour: palette.textMuted, align, halo });
+  const label = `Peak ${formatMemory(replay.peak, problem.graph)}`;
+  const half = textWidth(label) / 2;
+  // On a phone the note reaches the peak's label, and goes above it.
+  const isCrowded = Math.abs(peak.x - side) < textWidth(note) + half + 8;
+  if (above.length > 0)
+    surface.text(note, side, box.y + (isCrowded ? 5 : 17), { colour: palette.textMuted, align, halo });
   if (y.values.from > 0) {
     const foot = `↓ ${formatMemory(Math.round(y.values.from), problem.graph)} more below`;
     surface.text(foot, box.x + 4, y.pixels.from - 9, { colour: palette.text, halo });
   }
 
   if (peak.x < box.x || peak.x > right) return;
-  const label = `Peak ${formatMemory(replay.peak, problem.graph)}`;
-  const half = textWidth(label) / 2;
   const style = { colour: palette.text, align: "middle", bold: true, halo } as const;
   surface.path([peak.x, peak.y - 2, peak.x - 4.5, peak.y - 9, peak.x + 4.5, peak.y - 9], {
     fill: palette.text,

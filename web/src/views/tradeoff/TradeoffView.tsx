@@ -14,6 +14,7 @@ import {
   formatPercent,
   formatTime,
   messageOf,
+  roundBudget,
 } from "../../model/format";
 import { useWorkbench } from "../../state/context";
 import { NEXT_EFFORT } from "../../state/snapshot";
@@ -40,11 +41,9 @@ export default function TradeoffView() {
   };
   if (checkpointing)
     legend["Checkpoint every block"] = (surface, _, palette) => drawDiamond(surface, { x: 9, y: 6 }, palette);
-  const open = workbench.problemIsFixed
-    ? undefined
-    : ({ budget, solution }: SweepPoint) => workbench.adopt(budget, solution, { search: false });
+  const open = workbench.problemIsFixed ? undefined : workbench.adopt;
   return (
-    <div class="tradeoff" aria-busy={state === "running"}>
+    <div class="tradeoff" aria-busy={state === "running" || tradeoff.checkpointing.state.value === "running"}>
       <div class="toolbar">
         <Legend keys={legend} />
         <SweepStatus tradeoff={tradeoff} />
@@ -153,7 +152,10 @@ function PointTable({ curve, open }: { curve: Curve; open?: (point: SweepPoint) 
           {curve.points.map((point) => {
             const { budget, solution } = point;
             return (
-              <tr key={budget} aria-current={budget === curve.budget}>
+              <tr
+                key={budget}
+                aria-current={[budget, roundBudget(budget, curve.scale)].includes(curve.budget)}
+              >
                 <td>
                   {open ? (
                     <button

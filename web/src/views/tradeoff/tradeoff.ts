@@ -64,8 +64,9 @@ export class Tradeoff {
     const stopAdding = effect(() => {
       const subject = this.subject.value;
       const { search } = this.workbench;
-      const { problem, solution } = (search.state.value !== "running" && search.value.value) || {};
-      if (!subject || !problem || !solution?.plan) return;
+      const { problem, solution, given } = (search.state.value !== "running" && search.value.value) || {};
+      // A plan that was given is one of these points already.
+      if (!subject || !problem || !solution?.plan || given) return;
       const sources = this.sourcesOf(subject);
       if (sources.kept.some((point) => point.solution === solution)) return;
       sources.kept = [...sources.kept, { budget: problem.budget, solution }];

@@ -4,7 +4,7 @@ import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { downloaded } from "../support/download";
 import { FORK, WORKED_1 } from "../support/graphs";
-import { article, expect, expectPlan, press, test } from "../support/hosts";
+import { article, expect, expectPlan, press, sharedLink, test } from "../support/hosts";
 import { STRICT_POLICY } from "../support/site";
 
 /** Opens the Embed dialog on the first worked example, and ticks or chooses what is named. */
@@ -230,4 +230,22 @@ test("the author hears of a site that is no address, and of an exercise with no 
   await expect(dialog.getByRole("textbox", { name: "Snippet" })).toHaveValue(
     /example.org\/remat\/embed.html/,
   );
+});
+
+test("readers can leave the author's order for the solver's plan", async ({ bench, page }) => {
+  await bench.open("#example=worked1&view=check");
+  await page.getByRole("textbox", { name: "Your order" }).fill("A B C D E A F");
+  await page.getByLabel("Show it in the other views").check();
+  await bench.showView("Timeline");
+  await page.goto(`embed.html${new URL(await sharedLink(page)).hash}&veiws=order`);
+  await expect(page.getByRole("alert")).toContainText("“veiws” was ignored");
+  await expect(page.getByRole("application", { name: /time 36,/ })).toBeVisible();
+  await bench.choose("The solver's plan");
+  await expect(page.getByRole("application", { name: /time 31,/ })).toBeVisible();
+});
+
+test("an embed on another site says that a real model needs CORS", async ({ page, course, site }) => {
+  const body = `<script src="${site.url}remat-plan.js"></script><remat-plan example="gpt2"></remat-plan>`;
+  await page.goto(course.put("index.html", article(body)));
+  await expect(page.getByRole("alert")).toContainText("must allow CORS");
 });

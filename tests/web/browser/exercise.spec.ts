@@ -84,3 +84,20 @@ test("without edit=budget, no view changes the budget", async ({ page, course, s
   await press(page, "Open the plan for 400");
   await expectPlan(page, 26, 400);
 });
+
+test("a pasted graph is scored on the exercise's lanes, and the solver's plan is the solver's", async ({
+  page,
+  course,
+  site,
+}) => {
+  const attributes = 'exercise lanes="2" edit="graph" views="check,timeline"';
+  await page.goto(course.put("index.html", element(site.url, attributes, line(3))));
+  await page.getByRole("textbox", { name: "Graph text" }).fill(FORK);
+  await expect(page.getByRole("cell", { name: "Unused" })).toBeVisible();
+  await attempt(page, "Left Right Join");
+  await expect(score(page)).toHaveAttribute("data-score", "100");
+  await attempt(page, "Left Right Left Join");
+  await expect(page.getByRole("region", { name: "Verdict" })).toHaveAttribute("data-own-time", "21");
+  await press(page, "Show the solver's plan");
+  await expect(page.getByRole("application", { name: /^Timeline of 3 runs/ })).toBeVisible();
+});

@@ -125,3 +125,15 @@ test("a link that cannot be fetched says why and leaves the text alone", async (
     await bench.expectFigures(21, 2048);
   }
 });
+
+test("a second dropped file is said to be ignored", async ({ bench, page }) => {
+  await bench.open();
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    for (const name of ["one.txt", "two.txt"]) transfer.items.add(new File([text], name));
+    return transfer;
+  }, FORK);
+  await page.locator(".editor").dispatchEvent("drop", { dataTransfer });
+  await bench.expectFigures(21, 2048);
+  await expect(page.getByText("That was one.txt, and two.txt was ignored.")).toBeVisible();
+});

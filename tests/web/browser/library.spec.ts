@@ -63,7 +63,7 @@ test("graphs are renamed and deleted, and both can be undone", async ({ bench, p
   await page.keyboard.press("Escape");
   await expect(titles(page)).toHaveText(["line.txt", "<b>Week 3"]);
 
-  await press(page, "Delete line.txt");
+  await bench.button("Delete line.txt").dblclick({ delay: 60 });
   await expect(titles(page)).toHaveText(["<b>Week 3"]);
   await expect(page.locator(".summary")).toHaveAttribute("data-time", "21");
   await press(page, "Undo");
@@ -71,6 +71,36 @@ test("graphs are renamed and deleted, and both can be undone", async ({ bench, p
   await expect(titles(page)).toHaveText(["line.txt", "Join 4096"]);
   await page.reload();
   await bench.expectFigures(9, 2);
+});
+
+test("a budget outlives a typo, a damaged link, and a paste that is undone", async ({ bench, page }) => {
+  await bench.open();
+  await bench.paste(FORK);
+  await bench.budget.fill("3000");
+  await bench.append("x");
+  await page.reload();
+  await expect(bench.summary).toContainText("cannot be read");
+  await bench.append("");
+  await page.keyboard.press("Backspace");
+  await bench.expectFigures(21, 2048);
+  await expect(bench.budget).toHaveValue("3000");
+
+  await page.goto("./#exampel=unet&budget=50%&lanes=2");
+  await expect(page.getByRole("alert")).toContainText("There is no parameter “exampel”");
+  await bench.paste(line(9));
+  await bench.expectFigures(9, 2);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await page.keyboard.press("ControlOrMeta+z");
+  await bench.expectFigures(21, 2048);
+  await expect(bench.budget).toHaveValue("3000");
+
+  await press(page, "My graphs");
+  await expect(titles(page)).toHaveText(["Join 4096", "op8 2"]);
+  const { name, bytes } = await downloaded(page, () => press(page, "Save all"));
+  await press(page, "Delete op8 2");
+  await press(page, "Close");
+  await bench.drop(name, bytes);
+  await expect(page.getByText("Added 1 graph to My graphs, which had one")).toBeVisible();
 });
 
 test("two tabs keep their own work, also when both edit one graph", async ({ bench, page }) => {

@@ -52,6 +52,10 @@ test("a link made after Stop holds the plan that was on show", async ({ bench, p
   await page.reload();
   await expect(page.getByText("Opened without searching")).toBeVisible();
   await bench.expectFigures(time, peak);
+  await press(page, "Search again");
+  await press(page, "Stop");
+  await expect(page.getByText("Stopped early")).toBeVisible();
+  expect(Number((await bench.summary.getAttribute("data-time")) ?? Number.NaN)).toBeLessThanOrEqual(time);
 });
 
 test("the address names a link from the moment that it is on show", async ({ bench, page }) => {
@@ -64,6 +68,13 @@ test("the address names a link from the moment that it is on show", async ({ ben
   }));
   const link = await sharedLink(page);
   expect(await watch.evaluate(({ address }) => address)).toBe(link);
+
+  await press(page, "Share");
+  await expect(page.locator(".share")).toHaveAttribute("aria-busy", "false");
+  await go(page, -1);
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  await bench.settled();
+  await expect(page).toHaveURL(/#example=worked1$/);
 });
 
 test("a link carries the pipeline's result and the buffers' settings", async ({ bench, page }) => {
@@ -131,7 +142,11 @@ test("a bad link or file gets a plain message and leaves the text alone", async 
   await bench.expectFigures(21, 2048);
 });
 
-test("a saved file opens by a drop, and by src", async ({ bench, page, site }) => {
+test("a saved file opens by a drop and by src, and its plan outlives a reload and Back", async ({
+  bench,
+  page,
+  site,
+}) => {
   await bench.open((await fixture("v1-slow-plan.link")).trim());
   await press(page, "Share");
   const { name, bytes: saved } = await downloaded(page, () => press(page, "Save as a file"));
@@ -141,7 +156,11 @@ test("a saved file opens by a drop, and by src", async ({ bench, page, site }) =
   await bench.open("#example=worked2");
   await bench.drop("plan.remat", saved);
   await bench.expectFigures(36, 350);
-  await bench.open("#example=slots17");
+  await page.reload();
+  await bench.expectFigures(36, 350);
+  await bench.openExample("Cache slots");
+  await go(page, -1);
+  await bench.expectFigures(36, 350);
   await bench.open(`#src=${site.put("plan.remat", saved)}`);
   await bench.expectFigures(36, 350);
 });

@@ -1,3 +1,4 @@
+import { downloaded } from "../support/download";
 import { expect, test } from "../support/fixtures";
 import { NETWORK } from "../support/graphs";
 
@@ -110,4 +111,19 @@ test("when nothing fits, the module and the tensors that set the floor are named
   await expect(bench.summary).toContainText(
     /at attention \(id 5\) in net\.layers\.1, where it must hold relu \(bf16\[50\], 100 bytes\).*400 of scratch and 400 resident/,
   );
+});
+
+test("a plan that is out of date gives no offsets, and another graph has none of its figures", async ({
+  bench,
+  page,
+}) => {
+  await bench.showView("Buffers");
+  await bench.budget.fill("950");
+  await bench.settled();
+  const { text } = await downloaded(page, () => bench.button("Save offsets").click());
+  expect(text).toMatch(/,offset,name\n.*,embed\n.*,"norm_1\[0\]"\n/);
+  await bench.append("typo");
+  await expect(bench.summary).toContainText("cannot be read");
+  await expect(bench.button("Save offsets")).toBeDisabled();
+  await expect(page.locator(".budget")).not.toContainText("950 bytes");
 });

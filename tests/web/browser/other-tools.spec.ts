@@ -24,7 +24,9 @@ test("a dropped model asks for its dimensions, and offers a training step", asyn
   await bench.open();
   expect(loadsReader()).toBe(false);
   await bench.drop("layers.onnx", MODEL);
-  await expect(bench.summary).toContainText("batch");
+  await expect(bench.summary.getByRole("spinbutton", { name: "batch" })).toBeVisible();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.locator("body")).not.toContainText(/--\w|cannot be read/);
   expect(loadsReader()).toBe(true);
 
   await page.reload();
@@ -32,6 +34,8 @@ test("a dropped model asks for its dimensions, and offers a training step", asyn
   const small = await peakAbove(bench, 0);
   await expect(page.locator(".source-card")).toContainText("ONNX format");
   await expect(page.getByLabel("Problems in the graph")).toContainText("gains little from recomputation");
+  await expect(page.getByLabel("Problems in the graph")).toContainText("“Plan a training step” plans");
+  await expect(batch(page)).toBeFocused();
   await expect(bench.button(/^Least, without it/)).toBeVisible();
   await batch(page).fill("64");
   const inference = await peakAbove(bench, small);
@@ -46,6 +50,7 @@ test("a dropped model asks for its dimensions, and offers a training step", asyn
   await page.goto(link);
   await expect(page.getByText("Opened without searching")).toBeVisible();
   await expect(bench.summary).toHaveAttribute("data-peak", String(training));
+  await expect(bench.summary).toContainText("This training step is an estimate");
 });
 
 test("a model of 3 GB opens without its weights being loaded or kept", async ({ bench, page }, {

@@ -47,3 +47,29 @@ test("an order is spread over the lanes only when that is asked for", async ({ b
   await page.getByLabel("Spread it over the lanes").check();
   await expect(verdict).toHaveAttribute("data-own-time", "11");
 });
+
+test("the figures, the chart and the export follow one plan", async ({ bench, page }) => {
+  await bench.open("#example=worked1&view=check");
+  await page.getByRole("textbox", { name: "Your order" }).fill("A B C D E A F");
+  await page.getByLabel("Show it in the other views").check();
+  const expectTime = async (time: number) => {
+    await bench.showView("Timeline");
+    await expect(bench.summary.locator(".figure b").first()).toHaveText(String(time));
+    await expect(bench.chart).toHaveAccessibleName(new RegExp(`time ${time},`));
+    expect(JSON.parse((await bench.export("Order as JSON")).text).time).toBe(time);
+  };
+  await expectTime(36);
+  await bench.showView("Trade-off");
+  await bench.button("Open the plan for 400").click();
+  await expectTime(26);
+  await bench.choose("The written order");
+  await expectTime(36);
+});
+
+test("an answer that is pasted over its graph is taken to Check my order", async ({ bench, page }) => {
+  await bench.open();
+  await bench.paste("{a, b, c, d, e, c', f}");
+  await expect(bench.summary).toContainText("This is an order, not a graph.");
+  await bench.button("Check it against Worked example 1").click();
+  await expect(page.getByRole("region", { name: "Verdict" })).toContainText("Valid: time 31");
+});

@@ -17,6 +17,8 @@ import { readSnapshot, toSavedState } from "../../../web/src/share/state";
 import { readDims } from "../../../web/src/state/dims";
 import type { Snapshot } from "../../../web/src/state/snapshot";
 import { Workbench } from "../../../web/src/state/workbench";
+import { VIEWS } from "../../../web/src/views/list";
+import { FORK } from "../support/graphs";
 import { fromRoot } from "../support/site";
 import { StaticHost } from "../support/static-host";
 
@@ -139,6 +141,11 @@ test.for(["1", "4"])(
     expect(Math.max(link.length, (await write(await workbench.snapshot())).length + 100)).toBeLessThan(2000);
   },
 );
+
+test.for(VIEWS.map(({ id }) => id))("the command makes a link to the view %s", async (view) => {
+  const link = execFileSync(COMMAND, ["link", "-", "--view", view], { encoding: "utf8", input: FORK });
+  expect((await readSnapshot(remat, link)).view).toBe(view);
+});
 
 test("a fragment keeps an address's own characters, and reports the settings that it leaves out", () => {
   const parameters = readFragment("#src=a+b.txt?x=1%26y=2&budget=50%&lanes=4&rule=Overlap&seed=x");

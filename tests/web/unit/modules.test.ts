@@ -2,7 +2,9 @@ import type { BreakdownRow } from "remat";
 import { expect, test } from "vitest";
 import { endOfPath, Modules } from "../../../web/src/model/modules";
 import { shownRows } from "../../../web/src/views/breakdown/rows";
+import { openedWith } from "../../../web/src/views/graph/blocks";
 import { groupByModule } from "../../../web/src/views/graph/grouping";
+import { labelsFor } from "../../../web/src/views/timeline/module-labels";
 
 const modulesFor = (scopes: string[]) => new Modules({ size: scopes.length, scope: (op) => scopes[op] });
 
@@ -12,6 +14,7 @@ test("any text is a path, and each operator's module has its whole scope", () =>
   expect(Array.from(moduleOf, (module) => path[module])).toEqual(scopes);
   expect(path[parent[moduleOf[3]]]).toBe("a");
   expect(path.length).toBeLessThan(30);
+  expect([8, 7].map((room) => endOfPath("net.layers.3", room))).toEqual(["layers.3", ""]);
   expect([20, 11, 3, 2].map((room) => endOfPath("net.layers.3.mlp", room))).toEqual([
     "net.layers.3.mlp",
     "3.mlp",
@@ -43,4 +46,29 @@ test("the breakdown opens as many levels as fit, and sorts within each module", 
   expect(shownRows(rows, new Set())).toHaveLength(21);
   const names = shownRows(rows, new Set(["net.19"]), "kept").map(({ row }) => row.name);
   expect(names.slice(0, 5)).toEqual(["net", "net.19", "net.19.b", "net.19.a", "net.18"]);
+});
+
+test("a model opens on its layers, with its loose operators in one box", () => {
+  const layers = Array.from({ length: 600 }, (_, op) => `net.h.${Math.floor(op / 50)}`);
+  const grouping = groupByModule(modulesFor(["net.embed", ...layers, "head", ...Array(49).fill("")]));
+  const opened = openedWith(grouping, 0);
+  const boxes = Array.from(grouping.parent).flatMap((parent, block) =>
+    opened.includes(parent) && !opened.includes(block) ? grouping.title(block) : [],
+  );
+  expect(boxes).toEqual([
+    "embed",
+    ...Array.from({ length: 12 }, (_, layer) => `h.${layer}`),
+    "head",
+    "(no module)",
+  ]);
+  expect(grouping.blockOf.filter((block) => opened.includes(block))).toHaveLength(0);
+});
+
+test("layers that are too narrow for their names share a label", () => {
+  const spans = [0, 1, 2, 3, 3, 2, 1, 0].map((layer, at) => ({
+    path: `net.layers.${layer}`,
+    left: at * 18,
+    right: at * 18 + 18,
+  }));
+  expect(labelsFor(spans).map(({ text }) => text)).toEqual(["layers.0–3", "layers.3–0"]);
 });

@@ -1,6 +1,6 @@
 import { createRemat } from "remat";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
-import { budgetText } from "../../../web/src/model/format";
+import { budgetText, formatMemory } from "../../../web/src/model/format";
 import { Workbench } from "../../../web/src/state/workbench";
 import { makeTradeoff } from "../../../web/src/views/tradeoff/tradeoff";
 import { FORK, WORKED_1 } from "../support/graphs";
@@ -141,4 +141,63 @@ test("a search that is stopped before its first plan is not advised upon", async
     stopped,
     "idle",
   ]);
+});
+
+test("a budget outlives a typo that the graph was opened with, and a slip in the text's own budget", async () => {
+  const workbench = await opened(FORK.replace("1024", "1o24"), { budget: "3000" });
+  const budgetAfter = async (text: string) => {
+    workbench.inputs.type(text);
+    await settled(workbench);
+    return workbench.setup.value.value?.problem?.budget;
+  };
+  expect(await budgetAfter(FORK)).toBe(3000);
+  expect(await budgetAfter(FORK.replace("4096", "40960"))).toBe(40960);
+  expect(await budgetAfter(FORK)).toBe(3000);
+});
+
+test("a mark, its label when typed, and the budget that is offered give the plan behind them", async () => {
+  // Like the real one on a large graph at its least budget, this search finds nothing by itself.
+  const solve: typeof remat.solve = (problem, options) =>
+    remat.solve(options?.start || problem.budget > 500_000 ? problem : { ...problem, budget: 0 }, options);
+  const content = WORKED_1.replace(/\b(100|50)\b/g, (size) => `${Number(size) * 1001}`);
+  const open = async (budget: string) => {
+    const workbench = makeWorkbench({ ...remat, solve });
+    workbench.inputs.open({ name: "", content, origin: "example" }, { rule: "overlap", budget });
+    await vi.waitUntil(() => workbench.limits.least.state.value === "done", { timeout: 30_000 });
+    return workbench;
+  };
+  const [marked, typed] = [await open("1 MiB"), await open("1 MiB")];
+  const least = marked.limits.least.value.value?.withRecompute?.peak ?? 0;
+  const label = formatMemory(least, marked.graph.value);
+  marked.setBudget(least);
+  typed.inputs.change({ budget: label });
+  for (const workbench of [marked, typed]) {
+    await settled(workbench);
+    expect([workbench.inputs.settings.value.budget, workbench.model.value?.replay.time]).toEqual([label, 31]);
+  }
+  expect(label).toBe("342.14 KiB");
+});
+
+test("nothing of one graph is on show, or in a message, once another is open", async () => {
+  const workbench = await opened(FORK, { budget: "3000" });
+  workbench.complaint.value = "An old error";
+  workbench.edit("not a graph", { isWhole: true });
+  const { model, graph, setup, complaint } = workbench;
+  expect([model.value, graph.value, setup.latest.value, complaint.value]).toEqual(Array(4).fill(undefined));
+});
+
+test.for([
+  ["digraph { a [size=5, w=1]; b [w=2]; a -> b }", {}],
+  ["digraph { a [size=5, time=1]; b [size=5]; a -> b [size=3] }", {}],
+  ["digraph { a [size=5, w=1]; b [size=5, w=2]; a -> b [size=3] }", { "size-key": "none" }],
+  ["digraph { a [size=5]; b; a -> b }", { "default-size": "much", "sizes-from": "edges" }],
+  [FORK, { "size-key": "w", dims: "batch=1", training: true, "reverse-edges": true }],
+  ["B 9\n0 A 0 0 1 1 once\n1 B 0 0 1 1\n", {}],
+] as const)("no message about %s names a flag", async ([text, settings]) => {
+  const { reading, setup } = await opened(text, settings);
+  const messages = [reading, setup]
+    .flatMap((task) => task.value.value?.diagnostics ?? [])
+    .map(({ message }) => message);
+  expect(messages).not.toEqual([]);
+  expect(messages.join("\n")).not.toMatch(/--\w/);
 });

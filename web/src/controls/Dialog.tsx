@@ -18,7 +18,8 @@ export function Dialog({ title, onClose, children }: DialogProps) {
   useLayoutEffect(() => {
     addEventListener("popstate", onClose);
     return () => removeEventListener("popstate", onClose);
-  }, [onClose]);
+    // A listener that was replaced while the event is being handled would miss it.
+  }, []);
   const close = () => dialog.current?.close();
   return (
     // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the key for a click on the backdrop

@@ -48,6 +48,7 @@ test("a dropped model asks for its dimensions, and offers a training step", asyn
   await page.reload();
   await expect(batch(page)).toHaveValue("64");
   await page.goto(link);
+  await expect(page.getByRole("textbox", { name: "Graph text" })).toBeVisible();
   await expect(page.getByText("Opened without searching")).toBeVisible();
   await expect(bench.summary).toHaveAttribute("data-peak", String(training));
   await expect(bench.summary).toContainText("This training step is an estimate");

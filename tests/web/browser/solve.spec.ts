@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "../support/fixtures";
 import { FORK, training, WORKED_1 } from "../support/graphs";
-import { fromRoot } from "../support/site";
+import { fromRoot, fromRoot } from "../support/site";
 
 test("opens on the first worked example, solved", async ({ bench }) => {
   await bench.open();
@@ -119,4 +120,10 @@ test("the challenge's large file is solved while the page still answers", async 
   const [, budget] = readFileSync(path, "utf8").split(/\s+/, 2);
   await expect(bench.summary).toHaveAttribute("data-peak", /^\d+$/);
   expect(Number(await bench.summary.getAttribute("data-peak"))).toBeLessThanOrEqual(Number(budget));
+});
+
+test("where the proof names no place, the reason has that of the leanest plan", async ({ bench }) => {
+  const flags = "generate layered --size 30 --seed 6".split(" ");
+  await bench.openGraph(execFileSync(fromRoot("build/bin/remat"), flags, { encoding: "utf8" }), "&budget=100");
+  await expect(bench.summary).toContainText(/leanest plan found has its peak at \w+ \(id \d+\), where it holds Op/);
 });

@@ -14,6 +14,7 @@ test("any text is a path, and each operator's module has its whole scope", () =>
   expect(Array.from(moduleOf, (module) => path[module])).toEqual(scopes);
   expect(path[parent[moduleOf[3]]]).toBe("a");
   expect(path.length).toBeLessThan(30);
+  expect([8, 7].map((room) => endOfPath("net.down.0.3", room))).toEqual(["down.0.3", ""]);
   expect([8, 7].map((room) => endOfPath("net.layers.3", room))).toEqual(["layers.3", ""]);
   expect([20, 11, 3, 2].map((room) => endOfPath("net.layers.3.mlp", room))).toEqual([
     "net.layers.3.mlp",

@@ -16,11 +16,14 @@ interface LazyProps<Props> {
 
 /** Fetches a component's code on first use. A failure to load or to render stays inside this box. */
 export function Lazy<Props extends object>({ load, props, wanted = true, fallback }: LazyProps<Props>) {
-  const [loaded, setLoaded] = useState<{ default: ComponentType<Props> }>();
+  const [fetched, setFetched] = useState<{ load: Loader<Props>; default: ComponentType<Props> }>();
+  // Preact may hand this state to a sibling that loads something else.
+  const loaded = fetched?.load === load ? fetched : undefined;
   const [loadError, setLoadError] = useState<unknown>();
   const [renderError, renderAgain] = useErrorBoundary();
   useEffect(() => {
-    if (wanted && !loadError) load().then(setLoaded, setLoadError);
+    if (wanted && !loadError)
+      load().then((module) => setFetched({ load, default: module.default }), setLoadError);
   }, [load, wanted, loadError]);
 
   const error = loadError ?? renderError;

@@ -52,6 +52,7 @@ export function GraphInput({ children }: { children?: ComponentChildren }) {
       </div>
       {editable || !source ? (
         <Lazy
+          key="editor"
           load={loadEditor}
           props={props}
           wanted={approached || diagnostics.length > 0}
@@ -61,7 +62,7 @@ export function GraphInput({ children }: { children?: ComponentChildren }) {
         <SourceCard source={source} />
       )}
       <FormatChoice />
-      <Lazy load={loadReadingOptions} props={{}} wanted={hasChoices} />
+      <Lazy key="options" load={loadReadingOptions} props={{}} wanted={hasChoices} />
       <Diagnostics label="Problems in the graph" diagnostics={[...diagnostics, ...warnings]} goTo={goTo} />
       {children}
       <FormatGuide />

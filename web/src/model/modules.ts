@@ -58,8 +58,9 @@ export const NO_MODULE = "(no module)";
 
 /** Where the path's last name starts. A bare number says little, so it comes with the name of its list. */
 export function startOfName(path: string): number {
-  const dot = path.lastIndexOf(".");
-  return dot > 0 && /^[\d–]+$/.test(path.slice(dot + 1)) ? path.lastIndexOf(".", dot - 1) + 1 : dot + 1;
+  const parts = path.split(".");
+  const named = parts.findLastIndex((part) => !/^[\d–]+$/.test(part));
+  return named <= 0 ? 0 : parts.slice(0, named).join(".").length + 1;
 }
 
 /** The longest end of the path that has at most `room` characters and starts at a name. Empty if none has. */

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { expect, test } from "../support/fixtures";
 import { FORK, training, WORKED_1 } from "../support/graphs";
-import { fromRoot, fromRoot } from "../support/site";
+import { fromRoot } from "../support/site";
 
 test("opens on the first worked example, solved", async ({ bench }) => {
   await bench.open();
@@ -124,6 +124,11 @@ test("the challenge's large file is solved while the page still answers", async 
 
 test("where the proof names no place, the reason has that of the leanest plan", async ({ bench }) => {
   const flags = "generate layered --size 30 --seed 6".split(" ");
-  await bench.openGraph(execFileSync(fromRoot("build/bin/remat"), flags, { encoding: "utf8" }), "&budget=100");
-  await expect(bench.summary).toContainText(/leanest plan found has its peak at \w+ \(id \d+\), where it holds Op/);
+  await bench.openGraph(
+    execFileSync(fromRoot("build/bin/remat"), flags, { encoding: "utf8" }),
+    "&budget=100",
+  );
+  await expect(bench.summary).toContainText(
+    /leanest plan found has its peak at \w+ \(id \d+\), where it holds Op/,
+  );
 });

@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { copyName } from "../state/inputs";
 import type { Work } from "../state/workbench";
+import { changedParts, hasOtherPlan, isEdited, isTwin } from "./compare";
 import {
   type GraphRecord,
   isContent,
@@ -12,7 +13,6 @@ import {
   partsOf,
   readRecord,
   recordKey,
-  sameSettings,
   shortText,
   toRecord,
   toWork,
@@ -38,27 +38,6 @@ export interface Ticket {
 export type Findings = Pick<Work, "plan" | "planIsGiven"> & Pick<GraphRecord, "planTime" | "outline">;
 
 const token = () => Math.random().toString(36).slice(2).padEnd(11, "0");
-
-/** Whether they differ in more than how they are looked at. */
-export const isEdited = (old: Work, work: Work) =>
-  old.source.content !== work.source.content ||
-  old.settings !== work.settings ||
-  old.ownOrder !== work.ownOrder;
-
-export const hasOtherPlan = (old: Work, work: Work) =>
-  old.plan !== work.plan || Boolean(old.planIsGiven) !== Boolean(work.planIsGiven);
-
-function changedParts(old: Work, work: Work): Part[] {
-  const [before, after] = [partsOf(old), partsOf(work)];
-  return PARTS.filter((part) => (part === "plan" ? hasOtherPlan(old, work) : before[part] !== after[part]));
-}
-
-/** The same text, or the same file, under the same name and settings. */
-const isTwin = (one: GraphRecord, other: GraphRecord) =>
-  (one.text !== undefined || one.sha256 !== undefined) &&
-  one.order !== undefined &&
-  (["name", "origin", "size", "sha256", "text", "order"] as const).every((key) => one[key] === other[key]) &&
-  sameSettings(one.settings, other.settings);
 
 /** The user's graphs. Tabs share them, so no write ever replaces a version that its tab has not seen. */
 export class Library {

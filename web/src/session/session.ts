@@ -1,7 +1,8 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { OPENING_EXAMPLE } from "../input/opening-example";
+import { hasOtherPlan, isEdited } from "../library/compare";
 import { outlineOf } from "../library/describe";
-import { hasOtherPlan, isEdited, type Library, type Ticket } from "../library/library";
+import type { Library, Ticket } from "../library/library";
 import { shortText } from "../library/record";
 import { messageOf } from "../model/format";
 import { sharedFragment } from "../share/address";

@@ -23,7 +23,7 @@ test("free dimensions are asked for, and damage is a diagnostic", async () => {
   const remat = planner();
   const { file, origin, diagnostics } = await remat.read(MODEL);
   expect(file).toBeUndefined();
-  expect(origin).toEqual({ format: "ONNX", numericKeys: [], freeDims: ["batch"] });
+  expect(origin).toEqual({ format: "ONNX", numericKeys: [], freeDims: ["batch"], missingDims: ["batch"] });
   expect(diagnostics[0].message).toContain("batch=N");
   expect((await remat.read(MODEL.subarray(0, 100))).diagnostics[0].message).toContain("cut short");
   await expect(remat.read(MODEL, { dims: { batch: 1.5 } })).rejects.toThrow("dims.batch");

@@ -297,6 +297,8 @@ class LanesPhase final : public Phase {
 
   /// Goes through the stages that leave the makespan as it is.
   std::vector<Message> polish(const Findings& findings) {
+    // Pruning costs the same at every effort, so it waits for the last, whose plan is the one returned.
+    const bool prunes = effort_ == request_.options.effort;
     std::vector<Message> tasks;
     while (tasks.empty() && stage_ != Stage::kPruneAgain) {
       stage_ = std::max(Stage::kPrune, static_cast<Stage>(static_cast<int>(stage_) + 1));
@@ -304,7 +306,7 @@ class LanesPhase final : public Phase {
       const auto& [plan, score, is_pruned] = *findings.parallel();
       if (stage_ == Stage::kPeak) {
         tasks = lower_peak(findings);
-      } else if (!is_pruned && std::cmp_greater(score.runs, request_.instance.count())) {
+      } else if (prunes && !is_pruned && std::cmp_greater(score.runs, request_.instance.count())) {
         tasks.push_back(pack(task(Kind::kPrune, problem_.lanes), plan.ops, plan.starts));
       }
     }

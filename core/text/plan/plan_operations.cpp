@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "plan/figures.hpp"
 #include "text/plan/plan_draft.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"
@@ -212,10 +213,9 @@ class OperationsReader {
     const Overstay largest = std::ranges::max(all, {}, [&](const Overstay& held) {
       return held.begin <= run && run < held.end ? graph_.result_bytes(held.result) : -1;
     });
-    flaw(run_places_[run], label(draft_.plan().ops[run]) + " needs " + std::to_string(memory) +
-                               (graph_.counts_slots() ? " slots" : " bytes") + ", over the budget of " +
-                               std::to_string(draft_.problem().budget) + ", because " +
-                               result_label(largest.result) + " has not been freed");
+    flaw(run_places_[run], label(draft_.plan().ops[run]) + " " +
+                               report::overrun(memory, draft_.problem().budget, graph_.counts_slots()) +
+                               ", because " + result_label(largest.result) + " has not been freed");
   }
 
   PlanDraft& draft_;

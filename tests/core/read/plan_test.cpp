@@ -107,7 +107,7 @@ TEST(ReadPlan, ChecksFrees) {
 TEST(ReadPlan, CountsWhatIsFreedLateOrNever) {
   const std::string leaky = replaced(kOperations, "free C\n", "");
   const std::string flaw =
-      "6:1: E (id 4) needs 400 bytes, over the budget of 350, because C (id 2) has not been freed\n";
+      "6:1: E (id 4) needs 400 bytes, 50 over the budget of 350, because C (id 2) has not been freed\n";
   EXPECT_EQ(flaw_in(leaky), flaw);
   EXPECT_EQ(flaw_in(replaced(leaky, "free D", "free D\nfree C")), flaw);
   Problem roomy = worked1();

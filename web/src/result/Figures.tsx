@@ -29,7 +29,8 @@ export function Figures({ ground, model, quality }: { ground: Ground; model: Pla
   const { time, peak } = model.replay;
   const { recomputations, recomputeTime, runCount, graph, problem } = model;
   const plainTime = ground.baseline.time;
-  const skipped = graph.size - (runCount - recomputations.length);
+  // An order that breaks a rule may only be unfinished, so what it lacks does not count as skipped.
+  const skipped = model.replay.violation ? 0 : graph.size - (runCount - recomputations.length);
   const link = (text: string, onClick: () => void) => (
     <button type="button" class="link" onClick={onClick}>
       {text}

@@ -1,7 +1,7 @@
 import { mkdir, open, readFile, rm } from "node:fs/promises";
 import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
-import { expect, expectPlan, press, sharedLink, test } from "../support/hosts";
+import { expect, expectPlan, press, test } from "../support/hosts";
 import { fromRoot } from "../support/site";
 import type { WorkbenchPage } from "../support/workbench-page";
 
@@ -108,9 +108,8 @@ test("another tool's numbers are offered as sizes and times, and links keep the 
   await expect(bench.summary).toHaveAttribute("data-peak", "107");
   await expect(page).toHaveURL(/size-key=size&time-key=ms$/);
 
-  const link = await sharedLink(page);
-  await page.goto("about:blank");
-  await page.goto(link);
+  await press(page, "Share");
+  await page.goto(await page.getByRole("textbox", { name: "Link", exact: true }).inputValue());
   await expect(page.getByText("Opened without searching")).toBeVisible();
   await expectPlan(page, 125, 107);
 });

@@ -63,7 +63,10 @@ test("graphs are renamed and deleted, and both can be undone", async ({ bench, p
   await page.keyboard.press("Escape");
   await expect(titles(page)).toHaveText(["line.txt", "<b>Week 3"]);
 
-  await bench.button("Delete line.txt").dblclick({ delay: 60 });
+  await press(page, "Delete line.txt");
+  await expect(page.getByText("Deleted “line.txt”.")).toBeVisible();
+  // A double click's second half may meet the next row's button. Firefox's driver does not count clicks.
+  await bench.button("Delete <b>Week 3").dispatchEvent("click", { detail: 2 });
   await expect(titles(page)).toHaveText(["<b>Week 3"]);
   await expect(page.locator(".summary")).toHaveAttribute("data-time", "21");
   await press(page, "Undo");

@@ -39,16 +39,16 @@ std::optional<std::int64_t> FreeDimensions::ask(const std::string& name) {
     check_limit(names_.size() + 1, kMaxFree, "free dimensions");
     names_.push_back(name);
   }
-  const auto found = given_.find(name);
-  return found == given_.end() ? std::nullopt : std::optional(found->second);
+  const auto found = options_.dims.find(name);
+  return found == options_.dims.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::optional<std::int64_t> FreeDimensions::size_of(const std::string& name,
                                                     std::vector<std::string>& missing) {
   std::vector<std::string> parts;
   const std::optional<double> value = evaluate_formula(name, [&](std::string_view part) {
-    const auto found = given_.find(parts.emplace_back(part));
-    return found == given_.end() ? 1 : static_cast<double>(found->second);
+    const auto found = options_.dims.find(parts.emplace_back(part));
+    return found == options_.dims.end() ? 1 : static_cast<double>(found->second);
   });
   // A name such as `batch-size` only looks like a formula.
   const auto is_known = [&](const std::string& part) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -22,7 +21,7 @@ class FreeDimensions {
     std::vector<std::string> missing;
   };
 
-  explicit FreeDimensions(const ReadOptions& options) : options_(options), given_(options.dims) {}
+  explicit FreeDimensions(const ReadOptions& options) : options_(options) {}
 
   /// Call this first: a formula follows from the names that the inputs have by themselves.
   void learn_names(std::span<const Declaration> inputs);
@@ -41,7 +40,7 @@ class FreeDimensions {
 
   /// Those asked for so far, in order.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
-  [[nodiscard]] bool is_given(const std::string& name) const { return given_.contains(name); }
+  [[nodiscard]] bool is_given(const std::string& name) const { return options_.dims.contains(name); }
 
  private:
   struct Request {
@@ -52,7 +51,6 @@ class FreeDimensions {
   std::optional<std::int64_t> size_of(const std::string& name, std::vector<std::string>& missing);
 
   const ReadOptions& options_;
-  const std::map<std::string, std::int64_t>& given_;
   std::vector<Request> requests_;
   std::set<std::string, std::less<>> input_names_;
   std::vector<std::string> names_;

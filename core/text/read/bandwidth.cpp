@@ -1,4 +1,3 @@
-
 #include "remat/partition.hpp"
 #include "remat/read.hpp"
 #include "text/read/characters.hpp"

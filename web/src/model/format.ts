@@ -1,6 +1,6 @@
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 /** Smaller sizes stay exact and bare, as teaching examples write them. */
-const LEAST_WITH_UNIT = 10_000;
+export const LEAST_WITH_UNIT = 10_000;
 const TIME_UNITS = ["ns", "us", "ms", "s"] as const;
 const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 const TWO_PLACES = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
@@ -14,11 +14,18 @@ export const formatCount = (count: number, noun: string) =>
 
 const powerOf = (bytes: number) => BYTE_UNITS.findLastIndex((_, power) => bytes >= 1024 ** power);
 
-/** `bytes` in units of 1024 to the `power`. Digits are not grouped: "1,000 KiB" is ambiguous when typed back. */
-function decimalIn(power: number, bytes: number, places: number, round: "up" | "down"): string {
-  const unit = 1024n ** BigInt(power);
+const unitOf = (power: number) => 1024n ** BigInt(power);
+
+/** `bytes` in units of 1024 to the `power`, to so many places and without the point. */
+function digitsIn(power: number, bytes: number, places: number, round: "up" | "down"): bigint {
+  const unit = unitOf(power);
   const scaled = BigInt(Math.round(bytes)) * 10n ** BigInt(places);
-  const digits = String((scaled + (round === "up" ? unit - 1n : 0n)) / unit).padStart(places + 1, "0");
+  return (scaled + (round === "up" ? unit - 1n : 0n)) / unit;
+}
+
+/** Digits are not grouped: "1,000 KiB" is ambiguous when typed back. */
+function decimalIn(power: number, bytes: number, places: number, round: "up" | "down"): string {
+  const digits = String(digitsIn(power, bytes, places, round)).padStart(places + 1, "0");
   return `${digits.slice(0, -places)}.${digits.slice(-places)}`.replace(/\.?0*$/, "");
 }
 
@@ -71,9 +78,9 @@ export function formatByteTick(bytes: number, highest: number): string {
 /** The budget that this amount's short form gives when it is typed. Rounded up, whatever fitted still fits. */
 export function roundBudget(bytes: number, scale: MemoryScale, round: "up" | "down" = "up"): number {
   if (bytes < LEAST_WITH_UNIT || countsSlots(scale)) return bytes;
-  const unit = 1024n ** BigInt(powerOf(bytes));
-  const hundredths = (BigInt(bytes) * 100n + (round === "up" ? unit - 1n : 0n)) / unit;
-  return Math.min(Number((hundredths * unit) / 100n), Number.MAX_SAFE_INTEGER);
+  const power = powerOf(bytes);
+  const hundredths = digitsIn(power, bytes, 2, round);
+  return Math.min(Number((hundredths * unitOf(power)) / 100n), Number.MAX_SAFE_INTEGER);
 }
 
 /** For a control that sets exactly this budget: the short form only if that is what it means. */

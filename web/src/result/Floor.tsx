@@ -2,7 +2,13 @@ import { Fragment } from "preact";
 import type { Graph, MemoryBound, Plan, Problem } from "remat";
 import { useAsync } from "../controls/use-async";
 import { resultMark } from "../model/copies";
-import { formatMemory, formatMemoryCount, formatMemoryDown, formatNumber } from "../model/format";
+import {
+  formatMemory,
+  formatMemoryCount,
+  formatMemoryDown,
+  formatNumber,
+  LEAST_WITH_UNIT,
+} from "../model/format";
 import { useWorkbench } from "../state/context";
 
 const NAMED_TENSORS = 6;
@@ -56,7 +62,9 @@ function Tensor({ graph, result }: { graph: Graph; result: number }) {
   const bytes = graph.resultBytes[result];
   // Beside a shape, a bare number would read as part of it.
   const size =
-    graph.shape(result) && bytes < 10_000 ? formatMemoryCount(bytes, graph) : formatMemory(bytes, graph);
+    graph.shape(result) && bytes < LEAST_WITH_UNIT
+      ? formatMemoryCount(bytes, graph)
+      : formatMemory(bytes, graph);
   const details = [graph.shape(result), size].filter(Boolean);
   return (
     <>

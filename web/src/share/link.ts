@@ -38,6 +38,7 @@ export function applyView(
   const all = wanted && !id ? [...faults, ignored("view", wanted, `one of ${ids.join(", ")}`)] : faults;
   if (all.length > 0) complaint.value ??= all.join(" ");
 }
+
 export interface LoadOptions {
   signal: AbortSignal;
   /** The graph, if the parameters name none. */

@@ -1,7 +1,7 @@
 import type { Graph } from "remat";
 import { pause } from "../../model/pause";
 import { type Diagram, type DiagramNode, type Edge, makeDiagram } from "./diagram";
-import type { Grouping } from "./grouping";
+import { type Grouping, operatorsWithin } from "./grouping";
 
 const OPS_PER_TASK = 30_000;
 const MAIN_SHARE = 0.8;
@@ -22,13 +22,10 @@ export function pathTo({ parent }: Grouping, block: number): number[] {
  * that holds nearly everything, which as a single box would say nothing.
  */
 export function openedWith({ parent, blockOf, areModules }: Grouping, open: number): number[] {
-  const [sizes, members] = [new Int32Array(parent.length), new Int32Array(parent.length)];
-  for (const block of blockOf) sizes[block]++;
-  members.set(sizes);
-  for (let block = parent.length - 1; block > 0; block--) {
-    sizes[parent[block]] += sizes[block];
-    members[parent[block]]++;
-  }
+  const sizes = operatorsWithin(parent, blockOf);
+  const members = new Int32Array(parent.length);
+  for (const block of blockOf) members[block]++;
+  for (let block = 1; block < parent.length; block++) members[parent[block]]++;
   const opened = [open];
   for (let count = members[open]; areModules; ) {
     const main = sizes.findIndex(

@@ -9,6 +9,14 @@ const PART_SIZE = 50;
 const MOST_LOOSE = 6;
 const LOOSE_SHARE = 0.25;
 
+/** For each node of a tree whose nodes come after their parents, how many operators it holds at any depth. */
+export function operatorsWithin(parent: ArrayLike<number>, holderOf: Int32Array): Int32Array {
+  const sizes = new Int32Array(parent.length);
+  for (const holder of holderOf) sizes[holder]++;
+  for (let node = parent.length - 1; node > 0; node--) sizes[parent[node]] += sizes[node];
+  return sizes;
+}
+
 /** A tree of blocks over the operators. The root is block 0, and every block comes after its parent. */
 export interface Grouping {
   parent: ArrayLike<number>;
@@ -72,9 +80,7 @@ export function groupByModule(modules: Modules): Grouping {
     return only && !other && "module" in only ? innermost(only.module) : module;
   };
 
-  const sizes = new Int32Array(modules.parent.length);
-  for (const module of modules.moduleOf) sizes[module]++;
-  for (let module = sizes.length - 1; module > 0; module--) sizes[modules.parent[module]] += sizes[module];
+  const sizes = operatorsWithin(modules.parent, modules.moduleOf);
   /** Made into blocks last, since stored views know the others by their numbers. */
   const loose: { block: number; own: Member[] }[] = [];
   const fillModule = (block: number, module: number) => {

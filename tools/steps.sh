@@ -25,26 +25,19 @@ timed() {
   return "$status"
 }
 
-# The measured times are kept once, in the development guide's table.
-announce() {
-  local seconds
-  seconds=$(sed -n "s/^| $1 | \([0-9][0-9]*\) |.*/\1/p" docs/development.md)
-  printf '\n== %s%s\n' "$1" "${seconds:+ (the first time, about $seconds s on two cores)}" >&2
-}
-
 # Runs each of the named functions that has not run yet.
 finished=" "
 once() {
   local name
   for name; do
     [[ $finished == *" $name "* ]] && continue
-    announce "${name/_/ }"
+    printf '\n== %s\n' "${name/_/ }" >&2
     timed "${name/_/ }" "$name"
     finished+="$name "
   done
 }
 
-# Prints rows for that table. A step's time leaves out its downloads and the steps that it needed.
+# Prints how long each step took. A step's time leaves out its downloads and the steps that it needed.
 print_times() {
   switch_step set-up
   printf '\n| Step | Seconds | CPU seconds |\n|---|---|---|\n'

@@ -19,6 +19,7 @@ export type * from "./api/plan.js";
 export type * from "./api/read.js";
 export type * from "./api/report.js";
 export type * from "./api/solve.js";
+export type { Diagnostic } from "./engine/diagnostic.js";
 export { RematError, type RematErrorKind } from "./engine/error.js";
 export type { Graph, MemoryUnit, TimeUnit } from "./engine/graph.js";
 export type * from "./engine/options.js";

@@ -1,7 +1,9 @@
 import { createRemat, type MemoryRule } from "remat";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { explainRecomputation, holdingsAt, runState } from "../../../web/src/model/liveness";
-import { loadPlan, type PlanModel } from "../../../web/src/model/plan-model";
+import { loadPlan } from "../../../web/src/model/load-plan";
+import { axisOf } from "../../../web/src/model/plan-axis";
+import type { PlanModel } from "../../../web/src/model/plan-model";
 import { neighbourhoodDiagram, runNetwork, wholeDiagram } from "../../../web/src/views/graph/diagram";
 import { liveLists } from "../../../web/src/views/order/live-lists";
 import { stackMemory } from "../../../web/src/views/timeline/stack";
@@ -98,7 +100,7 @@ describe.each([
 
   test("the stack reaches the outline, and no zoom level hides the peak", () => {
     for (const model of models) {
-      for (const axis of [model.axis("time"), model.axis("steps")]) {
+      for (const axis of [axisOf(model, "time"), axisOf(model, "steps")]) {
         for (const unseen of [
           { thinnerThan: 0, below: 0 },
           { thinnerThan: 25, below: 60 },

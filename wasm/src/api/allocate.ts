@@ -1,7 +1,7 @@
+import type { Diagnostic } from "../engine/diagnostic.js";
 import type { CallOptions, Engine, SearchOptions } from "../engine/engine.js";
 import { RematError } from "../engine/error.js";
 import type { Plan, Problem } from "./plan.js";
-import type { Diagnostic } from "./read.js";
 
 /** Any addresses in a small arena, whole blocks that are reused, or one slot for each result. */
 export type Strategy = "offsets" | "pool" | "slots";

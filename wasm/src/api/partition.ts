@@ -1,8 +1,8 @@
+import type { Diagnostic } from "../engine/diagnostic.js";
 import type { Engine } from "../engine/engine.js";
 import type { Graph } from "../engine/graph.js";
 import type { CallOptions, SearchOptions } from "../engine/options.js";
 import type { MemoryRule } from "./plan.js";
-import type { Diagnostic } from "./read.js";
 import type { Status } from "./solve.js";
 
 /** Every operator of the graph is placed, whatever its output is. */

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../engine/diagnostic.js";
 import type { CallOptions, Engine } from "../engine/engine.js";
 import { RematError } from "../engine/error.js";
 import type { Graph } from "../engine/graph.js";
@@ -10,15 +11,6 @@ export type InputFormat = GraphFormat | "node-link" | "mxnet" | "mermaid" | "edg
 
 /** What must run: the output and what it depends on, or every operator. */
 export type Require = "output" | "all";
-
-export interface Diagnostic {
-  severity: "warning" | "error";
-  /** From 1, or 0 when the message is about no one place. */
-  line: number;
-  /** In Unicode code points from 1, or 0 with no line. */
-  column: number;
-  message: string;
-}
 
 /** A graph with the settings that its text gave, or else its format's defaults. */
 export interface GraphFile {

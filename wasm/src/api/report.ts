@@ -1,6 +1,6 @@
+import type { Diagnostic } from "../engine/diagnostic.js";
 import type { CallOptions, Engine } from "../engine/engine.js";
 import type { Plan, Problem } from "./plan.js";
-import type { Diagnostic } from "./read.js";
 import type { Solution, SweepPoint } from "./solve.js";
 
 export type ReportFormat = "text" | "json" | "csv" | "dot" | "trace" | "ops";

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../api/read.js";
+import type { Diagnostic } from "./diagnostic.js";
 import type { RematErrorKind } from "./error.js";
 import type { GraphColumns } from "./graph.js";
 

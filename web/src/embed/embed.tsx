@@ -1,6 +1,7 @@
 import type { Remat } from "remat";
 import { mount } from "../app/mount";
-import { load, namesGraph } from "../share/link";
+import { namesGraph } from "../share/link";
+import { load } from "../share/load-lazily";
 import { LINK_NAMES, type Parameters, unknownIn } from "../share/parameters";
 import { Workbench } from "../state/workbench";
 import { addViewStyles } from "../views/view-styles";

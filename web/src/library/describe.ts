@@ -1,5 +1,4 @@
-import type { Graph as ReadGraph } from "remat";
-import type { Graph } from "./library";
+import type { Graph } from "remat";
 
 const LONGEST_TITLE = 60;
 /** Lines that every graph of their form starts with. */
@@ -28,17 +27,25 @@ export interface Outline {
   ends: string;
 }
 
-export const outlineOf = ({ size, name }: ReadGraph): Outline => ({
+export const outlineOf = ({ size, name }: Graph): Outline => ({
   operators: size,
   ends: [...new Set([0, size - 1])].map((op) => shortened(name(op), LONGEST_TITLE / 2)).join(" → "),
 });
 
+interface Titled {
+  name: string;
+  heading: string;
+  outline?: Outline;
+}
+
 /** Its name, or else what its text says. */
-export const titleOf = ({ name, heading, outline }: Graph) =>
+export const titleOf = ({ name, heading, outline }: Titled) =>
   name || heading || outline?.ends || "Pasted text";
 
 /** A title for each id, no two alike. Later graphs get a number, so that a title lasts. */
-export function distinctTitles(graphs: readonly Graph[]): Map<string, string> {
+export function distinctTitles(
+  graphs: readonly (Titled & { id: string; created: number })[],
+): Map<string, string> {
   const taken = new Set(graphs.map(titleOf));
   const counts = new Map<string, number>();
   const oldestFirst = graphs.toSorted((a, b) => a.created - b.created || a.id.localeCompare(b.id));

@@ -1,6 +1,5 @@
-import type { Graph } from "remat";
+import type { Graph, Lifetimes, Problem } from "remat";
 import { primes } from "./format";
-import type { PlanModel } from "./plan-model";
 
 /** The values of `Copies.kind` and of `PlanBuffers.copyKind`. */
 export const STORAGE = { own: 0, inPlace: 1, view: 2, external: 3 } as const;
@@ -15,6 +14,18 @@ export function resultMark({ producer, resultBegin }: Graph, result: number): st
   return resultBegin[op + 1] - resultBegin[op] > 1 ? `[${result - resultBegin[op]}]` : "";
 }
 
+/** What copies need to know of their plan's runs. `PlanModel` explains each member. */
+interface Runs {
+  readonly problem: Problem;
+  readonly graph: Graph;
+  readonly replay: Lifetimes;
+  readonly runCount: number;
+  readonly startEvent: Int32Array;
+  readonly finishEvent: Int32Array;
+  readonly endStep: Int32Array;
+  name(run: number): string;
+}
+
 /** A copy is one result of one run. These are a plan's, with their lives on the scale of events and of steps. */
 export class PlanCopies {
   readonly count: number;
@@ -27,7 +38,7 @@ export class PlanCopies {
   private readonly result: Int32Array;
   private readonly begin: Int32Array;
 
-  constructor(private readonly model: PlanModel) {
+  constructor(private readonly model: Runs) {
     const { run, bytes, kind, shares, freedBy, result, begin } = model.replay.copies;
     this.count = run.length;
     this.run = run;

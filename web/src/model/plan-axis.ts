@@ -46,3 +46,12 @@ export class PlanAxis {
     return Math.max(carried, this.model.memory.max(first, last));
   }
 }
+
+const axes = { time: new WeakMap<PlanModel, PlanAxis>(), steps: new WeakMap<PlanModel, PlanAxis>() };
+
+/** Each axis is made once, as it is as long as its plan. */
+export function axisOf(model: PlanModel, kind: AxisKind): PlanAxis {
+  const axis = axes[kind].get(model) ?? new PlanAxis(model, kind);
+  axes[kind].set(model, axis);
+  return axis;
+}

@@ -1,12 +1,8 @@
-import type { Graph, Lifetimes, Plan, Problem, Remat, Replay } from "remat";
+import type { Graph, Lifetimes, Plan, Problem, Replay } from "remat";
 import { countUpTo } from "./bisect";
 import { PlanCopies } from "./copies";
 import { formatMoment, formatTime, primes } from "./format";
-import { pause } from "./pause";
-import { type AxisKind, PlanAxis } from "./plan-axis";
 import { RangeMax } from "./range-max";
-
-const LONG_PLAN = 50_000;
 
 export interface Lane {
   /** Ascending. */
@@ -37,7 +33,6 @@ export class PlanModel {
   private readonly laneCount: number;
   /** Made on first use, so that a long plan can be indexed over several tasks. */
   private readonly indices: { memory?: RangeMax; lanes?: Lane[]; runsByOp?: Groups } = {};
-  private readonly axes: Partial<Record<AxisKind, PlanAxis>> = {};
 
   constructor(
     readonly problem: Problem,
@@ -119,11 +114,6 @@ export class PlanModel {
     return memoryDuring[peakRun] === peak ? this.startEvent[peakRun] : this.finishEvent[peakRun];
   }
 
-  axis(kind: AxisKind): PlanAxis {
-    this.axes[kind] ??= new PlanAxis(this, kind);
-    return this.axes[kind];
-  }
-
   /** Merges starts with finishes, and returns the memory at each event. */
   private numberEvents(): Float64Array {
     const { start, finishOrder, memoryDuring, memoryAfter, copies } = this.replay;
@@ -146,25 +136,6 @@ export class PlanModel {
     }
     return memory;
   }
-}
-
-export async function loadPlan(remat: Remat, problem: Problem, plan: Plan): Promise<PlanModel> {
-  const replay = await remat.lifetimes(problem, plan);
-  // For a long plan, receiving it, each index and drawing it get tasks of their own.
-  const pauseIfLong = () => plan.ops.length > LONG_PLAN && pause();
-  await pauseIfLong();
-  const model = new PlanModel(problem, plan, replay);
-  for (const index of [
-    () => model.memory,
-    () => model.lanes,
-    () => model.runsOf(0),
-    () => model.axis("time"),
-  ]) {
-    await pauseIfLong();
-    index();
-  }
-  await pauseIfLong();
-  return model;
 }
 
 function makeLanes(replay: Replay, count: number): Lane[] {

@@ -1,7 +1,6 @@
 import { someOf } from "../model/format";
 import type { Workbench } from "../state/workbench";
 import { VIEWS } from "../views/list";
-import { awaitGraph } from "./await-graph";
 import { ignored, LINK_NAMES, type Parameters, SETTING_NAMES, unknownIn } from "./parameters";
 
 export const namesGraph = ({ state, src, example }: Parameters) =>
@@ -45,14 +44,4 @@ export interface LoadOptions {
   text?: string;
   /** The parameters that mean something where this one is loaded. */
   known?: readonly string[];
-}
-
-/** Gets ready the graph that the parameters name, with their settings. */
-export function load(workbench: Workbench, parameters: Parameters, options: LoadOptions) {
-  const src = parameters.state === undefined ? parameters.src : undefined;
-  const failure = src ? `${src} could not be fetched` : "This link could not be opened";
-  const wait = { activity: `Fetching ${src || "the graph"}`, failure, signal: options.signal };
-  return awaitGraph(workbench, wait, async (signal) =>
-    (await import("./load")).prepare(workbench, parameters, { ...options, signal }),
-  );
 }

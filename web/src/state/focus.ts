@@ -1,6 +1,6 @@
 import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { clamp, panRange, placeRange, type Range, zoomRange } from "../draw/scale";
-import type { AxisKind } from "../model/plan-axis";
+import { type AxisKind, axisOf } from "../model/plan-axis";
 import type { PlanModel } from "../model/plan-model";
 import type { Selection } from "./snapshot";
 
@@ -31,7 +31,7 @@ export class Focus {
     if (selection.kind === "op" || this.runCount === 0) return undefined;
     return selection.kind === "run" ? selection.run : this.model.value?.replay.peakRun;
   });
-  readonly axis = computed(() => this.model.value?.axis(this.axisKind.value));
+  readonly axis = computed(() => this.model.value && axisOf(this.model.value, this.axisKind.value));
   readonly range = computed(() => {
     const { from, to } = this.wantedRange.value ?? { from: 0, to: this.extent };
     return placeRange(from, to - from, this.extent);

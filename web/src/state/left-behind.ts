@@ -1,12 +1,10 @@
-import type { Work } from "./workbench";
-
 const MOST_KEPT = 20;
 
 /** Editors give all line ends as one kind. */
 const asEdited = (text: string) => text.replace(/\r\n?/g, "\n");
 
 /** The graphs that were open earlier, by their texts, so that Undo in the editor brings back more than the text. */
-export class LeftBehind {
+export class LeftBehind<Work> {
   /** The last to be left comes first. */
   private entries: { text: string; work: Work }[] = [];
 

@@ -1,6 +1,7 @@
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Plan, PlanFile, Problem, Remat } from "remat";
-import { loadPlan, type PlanModel } from "../model/plan-model";
+import { loadPlan } from "../model/load-plan";
+import type { PlanModel } from "../model/plan-model";
 import { type Inputs, isBlank } from "./inputs";
 import type { Setup } from "./problem-tasks";
 import { Task } from "./task";

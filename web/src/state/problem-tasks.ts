@@ -9,7 +9,8 @@ import type {
   ReadResult,
   Remat,
 } from "remat";
-import { loadPlan, type PlanModel } from "../model/plan-model";
+import { loadPlan } from "../model/load-plan";
+import type { PlanModel } from "../model/plan-model";
 import { readDims } from "./dims";
 import { EDITOR_LIMIT, type Inputs, type Source } from "./inputs";
 import type { Settings } from "./snapshot";

@@ -1,7 +1,8 @@
 import { computed, type ReadonlySignal } from "@preact/signals";
 import type { Plan, Problem, Remat, Solution, SolveOptions, SweepPoint } from "remat";
+import { loadPlan } from "../model/load-plan";
 import { pause } from "../model/pause";
-import { loadPlan, type PlanModel } from "../model/plan-model";
+import type { PlanModel } from "../model/plan-model";
 import type { Inputs } from "./inputs";
 import { asSolution, type KnownPlans } from "./known-plans";
 import type { Ground, Setup } from "./problem-tasks";

@@ -148,7 +148,7 @@ export class Workbench {
   );
   private readonly heldPlan = signal<Plan | undefined>(undefined);
   private readonly planIsGiven = computed(() => this.standingRequest.value?.kind === "show");
-  private readonly leftBehind = new LeftBehind();
+  private readonly leftBehind = new LeftBehind<Work>();
   private readonly kept = new Map<unknown, unknown>();
   private readonly stops: (() => void)[];
 

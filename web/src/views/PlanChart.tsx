@@ -9,7 +9,7 @@ import { areaUnder, memoryOutline } from "../draw/memory-outline";
 import type { Palette } from "../draw/palette";
 import { clamp, type Range, Scale } from "../draw/scale";
 import { type Box, contains, type Drawing, type Point, type Size, type Surface } from "../draw/surface";
-import type { PlanAxis } from "../model/plan-axis";
+import { axisOf, type PlanAxis } from "../model/plan-axis";
 import type { PlanModel } from "../model/plan-model";
 import { useWorkbench } from "../state/context";
 
@@ -80,7 +80,7 @@ interface PlanChartProps extends Layers {
 /** A chart on the axis that all views share, with its toolbar, cursor, zoom, pan and minimap. */
 export function PlanChart({ model, name, label, hitAt, legend, ...layers }: PlanChartProps) {
   const { focus } = useWorkbench();
-  const axis = model.axis(focus.axisKind.value);
+  const axis = axisOf(model, focus.axisKind.value);
   const range = focus.range.value;
   const cursor = focus.cursor.value;
   const frameOf = (size: Size) => frameFor(size, axis, range, cursor);

@@ -9,6 +9,7 @@ import type { Palette } from "../../draw/palette";
 import { clamp, panRange, type Range, Scale, zoomRange } from "../../draw/scale";
 import { contains, type Point, type Size } from "../../draw/surface";
 import { formatMemory, formatNumber, formatSteps, someOf } from "../../model/format";
+import { axisOf } from "../../model/plan-axis";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { PlanChart } from "../PlanChart";
@@ -29,7 +30,7 @@ interface PlanBuffersProps {
 
 export function PlanBuffersChart({ model, allocation, device, budget: total }: PlanBuffersProps) {
   const { focus, palette } = useWorkbench();
-  const axis = model.axis(focus.axisKind.value);
+  const axis = axisOf(model, focus.axisKind.value);
   const scene = useMemo(() => allocation && new Scene(allocation, device, axis), [allocation, device, axis]);
   // The budget is for all devices together, so it is no line in the chart of one.
   const budget = allocation?.layout.arenas.length === 1 ? total : undefined;

@@ -12,7 +12,7 @@ import {
 } from "../../draw/surface";
 import { formatCount } from "../../model/format";
 import type { Diagram, DiagramNode } from "./diagram";
-import type { Layout } from "./layout";
+import type { Layout } from "./layout-messages";
 
 const TITLE_SIZE = 12;
 const NOTE_SIZE = 10;

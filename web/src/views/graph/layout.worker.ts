@@ -1,5 +1,5 @@
 import { graphlib, layout } from "@dagrejs/dagre";
-import type { Layout, LayoutRequest } from "./layout";
+import type { Layout, LayoutRequest } from "./layout-messages";
 
 function layOut({ sizes, edges }: LayoutRequest): Layout {
   const graph = new graphlib.Graph();

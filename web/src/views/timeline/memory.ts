@@ -4,6 +4,7 @@ import type { Palette } from "../../draw/palette";
 import { type Range, Scale } from "../../draw/scale";
 import { type Box, fitText, type Paint, type Point, type Surface } from "../../draw/surface";
 import { formatMemory } from "../../model/format";
+import { axisOf } from "../../model/plan-axis";
 import type { PlanModel } from "../../model/plan-model";
 import type { Frame } from "../PlanChart";
 import { lanesBox } from "./lanes";
@@ -84,7 +85,7 @@ export function drawMemory(
     if (bands) drawBands(surface, frame, y, bands, palette);
     else surface.path(areaUnder(outline, y.pixels.from), { fill: palette.result });
     drawResident(surface, frame, y, palette);
-    if (fileOrder) surface.path(memoryOutline(fileOrder.axis(axis.kind), x, ghostScale), paints.fileOrder);
+    if (fileOrder) surface.path(memoryOutline(axisOf(fileOrder, axis.kind), x, ghostScale), paints.fileOrder);
     surface.path(outline, { stroke: palette.runEdge });
     for (const band of bands ?? []) {
       if (band.run === outlined && band.kind === "result" && band.count === 1)

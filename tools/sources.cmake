@@ -19,7 +19,7 @@ function(remat_find_level path)
     code     -O1     -Oz   "^core/search/series/"
     loops    -       -O2   "^core/search/anneal/(annealer|moves|penalty|schedule)[.]cpp"
     loops    -       -Os   "^core/(${hot})[.]cpp"
-    passes   -O2     -Oz   "^core/(allocate|graph|job|partition|plan|search)/"
+    passes   -O2     -Oz   "^core/(allocate|challenge|graph|hierarchy|job|partition|plan|search)/"
     code     -O1     -Oz   "^(core|wasm)/"
     oracle   -O2     -     "^tests/core/.*/exhaustive[.]cpp"
     tests    -O0     -     "^tests/(core|fuzz)/" # Optimising assertion macros takes longer than running them.

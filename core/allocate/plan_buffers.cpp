@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "plan/events.hpp"
 #include "remat/allocate.hpp"
+#include "remat/events.hpp"
 
 namespace remat {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/input.hpp"
 #include "cli/terminal.hpp"
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "search/check_request.hpp"
 #include "search/phase.hpp"
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #endif
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "remat/graph.hpp"
 #include "text/report/escape.hpp"
 

@@ -1,4 +1,4 @@
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include <numeric>
 #include <utility>
 
-#include "generate/generate.hpp"
 #include "graph/random.hpp"
 #include "graph/topological.hpp"
+#include "remat/generate.hpp"
 
 namespace remat::generate {
 namespace {

@@ -166,13 +166,17 @@ Plan StageGraph::to_plan(std::span<const OpIndex> runs) const {
   return plan;
 }
 
+}  // namespace remat::stages
+
+namespace remat {
+
 std::vector<Bytes> memory_alone(const PartitionProblem& problem) {
   const Graph& graph = problem.graph;
   // The least that holding a result takes: a stage may receive any view between it and its base.
   std::vector<Bytes> least(graph.result_count());
   // For each base, the most that the operator in hand needs of it.
   std::vector<Bytes> needed(graph.result_count());
-  ResidentShare resident(graph);
+  stages::ResidentShare resident(graph);
   std::vector<Bytes> alone;
   for (OpIndex op = 0; op < graph.size(); ++op) {
     Bytes during = graph.run_mem(op);
@@ -186,11 +190,11 @@ std::vector<Bytes> memory_alone(const PartitionProblem& problem) {
     const ResultIndex first = graph.first_result(op);
     if (problem.rule == MemoryRule::kAdditive) during += made - (graph.inplace_of(op) ? least[first] : 0);
     alone.push_back(resident.of({&op, 1}) + std::max(during, made));
-    if (const auto viewed = graph.view_of(op); viewed && reads(graph, op, *viewed)) {
-      least[first] = std::min(least[*viewed], sent_size(graph, first));
+    if (const auto viewed = graph.view_of(op); viewed && stages::reads(graph, op, *viewed)) {
+      least[first] = std::min(least[*viewed], stages::sent_size(graph, first));
     }
   }
   return alone;
 }
 
-}  // namespace remat::stages
+}  // namespace remat

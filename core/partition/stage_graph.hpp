@@ -47,7 +47,4 @@ class ResidentShare {
   return std::ranges::find(graph.reads(op), result) != graph.reads(op).end();
 }
 
-/// For each operator, the memory that it needs in any stage, even with nothing else live.
-[[nodiscard]] std::vector<Bytes> memory_alone(const PartitionProblem& problem);
-
 }  // namespace remat::stages

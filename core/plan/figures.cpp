@@ -1,4 +1,4 @@
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 
 #include <array>
 #include <cmath>

@@ -4,8 +4,8 @@
 #include <queue>
 #include <utility>
 
-#include "plan/events.hpp"
-#include "plan/figures.hpp"
+#include "remat/events.hpp"
+#include "remat/figures.hpp"
 #include "remat/plan.hpp"
 
 namespace remat {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "job/gap.hpp"
+#include "remat/gap.hpp"
 #include "search/merge.hpp"
 #include "search/reduction.hpp"
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "bindings.hpp"
-#include "plan/figures.hpp"
 #include "remat/buffer_table.hpp"
+#include "remat/figures.hpp"
 #include "text/read/numbers.hpp"
 
 namespace remat::python {

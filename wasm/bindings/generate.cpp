@@ -1,4 +1,4 @@
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 
 #include "bridge/model.hpp"
 #include "text/report/graph_file.hpp"

@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "bridge/model.hpp"
-#include "job/gap.hpp"
 #include "partition/partition_job.hpp"
 #include "partition/tally.hpp"
+#include "remat/gap.hpp"
 #include "text/report/report.hpp"
 
 namespace remat::wasm {

@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "job/gap.hpp"
+#include "remat/gap.hpp"
 
 namespace remat::wasm {
 

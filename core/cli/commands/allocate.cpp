@@ -7,8 +7,8 @@
 #include "cli/input.hpp"
 #include "cli/plan_output.hpp"
 #include "cli/terminal.hpp"
-#include "plan/figures.hpp"
 #include "remat/buffer_table.hpp"
+#include "remat/figures.hpp"
 #include "text/buffers/layout_report.hpp"
 #include "text/read/budget_scale.hpp"
 

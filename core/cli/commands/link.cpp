@@ -8,7 +8,7 @@
 #include "cli/input.hpp"
 #include "cli/plan_output.hpp"
 #include "cli/terminal.hpp"
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "text/read/decode.hpp"
 
 namespace remat::cli {

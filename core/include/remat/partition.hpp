@@ -75,6 +75,9 @@ struct Partition {
   bool operator==(const Partition&) const = default;
 };
 
+/// For each operator, the memory that it needs in any stage, even with nothing else live.
+[[nodiscard]] std::vector<Bytes> memory_alone(const PartitionProblem& problem);
+
 /// Called on the calling thread whenever a partition has been found or has improved.
 using PartitionListener = std::function<void(const Partition&)>;
 

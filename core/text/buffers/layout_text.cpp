@@ -1,6 +1,6 @@
 #include <string>
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "remat/read.hpp"
 #include "text/buffers/layout_report.hpp"
 #include "text/report/escape.hpp"

@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "text/plan/plan_draft.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/fields.hpp"

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <utility>
 
-#include "graph/random.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/typography.hpp"
 
@@ -41,10 +40,12 @@ NameIndex::Table NameIndex::make_table(bool any_case) const {
 
 std::pair<std::size_t, std::uint16_t> NameIndex::slot_of(const Table& table, std::string_view name,
                                                          bool any_case) const {
-  constexpr std::uint64_t kFnvPrime = 0x100000001b3;
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   std::uint64_t hash = name.size();
-  for (const char c : name) hash = (hash ^ static_cast<unsigned char>(any_case ? lower(c) : c)) * kFnvPrime;
-  hash = mix(hash);
+  for (const char c : name)
+    hash = (hash ^ static_cast<unsigned char>(any_case ? lower(c) : c)) * kGoldenRatio;
+  // Multiplying spreads bits only upwards, and the slot comes from the lowest.
+  hash ^= hash >> 32U;
   const auto tag = static_cast<std::uint16_t>(hash >> 48U);
   const std::size_t mask = table.size() - 1;
   for (std::size_t slot = static_cast<std::size_t>(hash) & mask;; slot = (slot + 1) & mask) {

@@ -4,7 +4,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "graph/sort.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/decode.hpp"
 #include "text/read/typography.hpp"
@@ -37,14 +36,18 @@ void Source::blank(std::string_view part) {
   std::fill_n(text_.begin() + (part.data() - text_.data()), part.size(), ' ');
 }
 
+void Source::add_note(Note note) {
+  const auto later = std::ranges::upper_bound(notes_, note.place, std::less<>(), &Note::place);
+  notes_.insert(later, std::move(note));
+}
+
 void Source::error(Place place, std::string_view message) {
   if (errors_ == kMaxErrors) stopped_ = true;
-  if (errors_++ < kMaxErrors) notes_.push_back({Diagnostic::Severity::kError, place, std::string(message)});
+  if (errors_++ < kMaxErrors) add_note({Diagnostic::Severity::kError, place, std::string(message)});
 }
 
 void Source::warn(Place place, std::string_view message) {
-  if (warnings_++ < kMaxWarnings)
-    notes_.push_back({Diagnostic::Severity::kWarning, place, std::string(message)});
+  if (warnings_++ < kMaxWarnings) add_note({Diagnostic::Severity::kWarning, place, std::string(message)});
 }
 
 void Source::pass_limit(std::size_t limit, std::string_view what, Place place) {
@@ -103,7 +106,6 @@ Diagnostic Source::locate(Place place, std::string_view message) {
 }
 
 std::vector<Diagnostic> Source::diagnostics() {
-  sort_stably(notes_, [](const Note& a, const Note& b) { return std::less<>()(a.place, b.place); });
   std::vector<Diagnostic> result;
   for (const Note& note : notes_) {
     result.push_back(locate(note.place, note.message));

@@ -91,10 +91,12 @@ class Source {
     std::int32_t column = 1;
   };
 
+  void add_note(Note note);
   [[noreturn]] void pass_limit(std::size_t limit, std::string_view what, Place place);
 
   std::string text_;
   Limits limits_;
+  /// In the order of their places.
   std::vector<Note> notes_;
   std::size_t errors_ = 0;
   std::size_t warnings_ = 0;

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "text/report/escape.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"

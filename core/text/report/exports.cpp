@@ -16,7 +16,7 @@ std::string result_id(const Graph& graph, ResultIndex result) {
 void write_csv(Writer& out, const PlanFacts& facts) {
   const Replay& replay = facts.replay;
   const Graph& graph = facts.graph;
-  const Adjacency freed = facts.freed_copies();
+  const auto freed = facts.freed_copies();
   const bool has_scopes = std::ranges::any_of(std::views::iota(0, graph.size()),
                                               [&](OpIndex op) { return !graph.scope(op).empty(); });
   out << "step,id,name,repeat,start,end,lane,memory_before,memory_during,memory_after,frees"

@@ -43,13 +43,13 @@ std::string PlanFacts::marked_name(RunIndex run) const {
   return std::string(graph.name(op(run))) + repeat_mark(replay.repeat[run]);
 }
 
-Adjacency PlanFacts::freed_copies() const {
-  Adjacency freed_by;
-  for (const Copy& copy : lives.copies) {
-    if (copy.freed_by != kNeverFreed) freed_by.push(copy.freed_by);
-    freed_by.end_row();
+std::vector<std::vector<CopyIndex>> PlanFacts::freed_copies() const {
+  std::vector<std::vector<CopyIndex>> freed(size());
+  for (CopyIndex copy = 0; copy < std::ssize(lives.copies); ++copy) {
+    const RunIndex run = lives.copies[copy].freed_by;
+    if (run != kNeverFreed) freed[run].push_back(copy);
   }
-  return freed_by.reversed(size());
+  return freed;
 }
 
 std::string result_mark(const Graph& graph, ResultIndex result) {

@@ -119,7 +119,7 @@ void JsonReport::add_points(std::span<const SweepPoint> points) {
 
 void JsonReport::add_steps(const PlanFacts& facts) {
   const bool names_results = !graph_.is_plain();
-  const Adjacency freed = names_results ? facts.freed_copies() : Adjacency();
+  const auto freed = names_results ? facts.freed_copies() : std::vector<std::vector<CopyIndex>>();
   const Lifetimes& lives = facts.lives;
   json_.key("steps").array(kLines);
   for (RunIndex run = 0; run < facts.size(); ++run) {

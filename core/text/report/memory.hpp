@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 #include "remat/write.hpp"
 
 namespace remat::report {

@@ -6,9 +6,8 @@
 #include <cstdio>
 #include <string>
 
-#include "job/gap.hpp"
-#include "partition/stage_graph.hpp"
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
+#include "remat/gap.hpp"
 #include "remat/read.hpp"
 #include "text/report/escape.hpp"
 #include "text/report/report.hpp"
@@ -202,7 +201,7 @@ void write_no_partition(Writer& out, const PartitionProblem& problem, const Part
   if (partition.too_large) {
     const OpIndex op = *partition.too_large;
     out << printable(problem.graph.name(op)) << " (id " << problem.graph.id(op) << ") alone needs "
-        << MemoryText(problem.graph).exact(stages::memory_alone(problem)[op]) << ".\n";
+        << MemoryText(problem.graph).exact(memory_alone(problem)[op]) << ".\n";
   } else {
     out << "A larger stage budget or more stages may help.\n";
   }

@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "graph/adjacency.hpp"
 #include "remat/breakdown.hpp"
 #include "remat/write.hpp"
 #include "text/report/json_writer.hpp"
@@ -47,7 +46,7 @@ struct PlanFacts {
   /// For programs.
   [[nodiscard]] std::string exact(Time time) const { return exact_time(time, graph.time_scale()); }
   /// The copies that each run's finish frees.
-  [[nodiscard]] Adjacency freed_copies() const;
+  [[nodiscard]] std::vector<std::vector<CopyIndex>> freed_copies() const;
 };
 
 /// The version that plans for this graph are written in. Version 2 counts marks and knows several results;

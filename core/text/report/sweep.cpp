@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "job/gap.hpp"
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
+#include "remat/gap.hpp"
 #include "remat/read.hpp"
 #include "text/report/report.hpp"
 #include "text/report/table.hpp"

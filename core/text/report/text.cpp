@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "job/gap.hpp"
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
+#include "remat/gap.hpp"
 #include "text/read/characters.hpp"
 #include "text/read/names.hpp"
 #include "text/read/typography.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "plan/figures.hpp"
+#include "remat/figures.hpp"
 
 namespace remat::report {
 namespace {

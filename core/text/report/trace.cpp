@@ -1,8 +1,8 @@
 // The Trace Event Format, which Perfetto and chrome://tracing open.
 #include <algorithm>
 
-#include "plan/events.hpp"
-#include "plan/figures.hpp"
+#include "remat/events.hpp"
+#include "remat/figures.hpp"
 #include "text/report/report.hpp"
 
 namespace remat::report {

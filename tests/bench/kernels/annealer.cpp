@@ -2,7 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "search/reduction.hpp"
 
 namespace remat::search {

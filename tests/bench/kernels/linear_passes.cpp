@@ -1,6 +1,6 @@
 #include <benchmark/benchmark.h>
 
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "remat/hierarchy.hpp"
 #include "remat/write.hpp"
 #include "text/report/graph_file.hpp"

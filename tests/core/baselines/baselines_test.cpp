@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "baselines/schedule.hpp"
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "support/graphs.hpp"
 
 namespace remat::baselines {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "search/chain/planner.hpp"
 #include "search/reduction.hpp"
 #include "search/structure/pieces.hpp"

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "generate/generate.hpp"
 #include "proof/cases.hpp"
 #include "proof/exhaustive.hpp"
+#include "remat/generate.hpp"
 #include "search/proof/bit_set.hpp"
 #include "search/proof/memory_bound.hpp"
 #include "search/proof/time_bound.hpp"

@@ -2,8 +2,8 @@
 #include <array>
 #include <numeric>
 
-#include "generate/generate.hpp"
 #include "read/reading.hpp"
+#include "remat/generate.hpp"
 #include "remat/write.hpp"
 #include "support/graphs.hpp"
 #include "text/read/characters.hpp"

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "cases.hpp"
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "search/anneal/moves.hpp"
 #include "search/anneal/penalty.hpp"
 #include "search/anneal/window.hpp"

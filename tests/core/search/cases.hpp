@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "remat/solve.hpp"
 #include "search/evaluate.hpp"
 #include "search/reduction.hpp"

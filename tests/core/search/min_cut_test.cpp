@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "cases.hpp"
-#include "generate/generate.hpp"
 #include "generate/tape.hpp"
+#include "remat/generate.hpp"
 #include "remat/solve.hpp"
 #include "search/mincut/backward_plan.hpp"
 #include "search/structure/base_order.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cases.hpp"
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 #include "search/series/advice_job.hpp"
 #include "search/series/least_memory_job.hpp"
 #include "search/series/sweep_job.hpp"

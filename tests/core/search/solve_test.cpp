@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "cases.hpp"
-#include "generate/generate.hpp"
+#include "remat/generate.hpp"
 
 namespace remat {
 namespace {

@@ -6,7 +6,7 @@
 #include "remat/hierarchy.hpp"
 #include "search/instance.hpp"
 
-namespace remat::search {
+namespace remat {
 
 /// Builds a Hierarchy from the bottom up, adding groups wherever the fan-out would be too large.
 class TreeBuilder {
@@ -14,7 +14,8 @@ class TreeBuilder {
   /// An operator, or a block that `add` returned.
   using Member = std::int32_t;
 
-  explicit TreeBuilder(const Instance& instance) : instance_(instance), parent_(instance.count(), kNone) {}
+  explicit TreeBuilder(const search::Instance& instance)
+      : instance_(instance), parent_(instance.count(), search::kNone) {}
 
   /// Members that are next to each other in the list are grouped together.
   Member add(BlockKind kind, std::vector<Member> members);
@@ -24,9 +25,9 @@ class TreeBuilder {
  private:
   Member adopt(BlockKind kind, std::span<const Member> members);
 
-  const Instance& instance_;
+  const search::Instance& instance_;
   std::vector<Member> parent_;
   std::vector<BlockKind> kinds_;
 };
 
-}  // namespace remat::search
+}  // namespace remat

@@ -3,12 +3,13 @@
 #include <array>
 #include <utility>
 
-#include "search/hierarchy/tree.hpp"
+#include "hierarchy/tree.hpp"
 #include "search/structure/layers.hpp"
 
 namespace remat {
-namespace search {
 namespace {
+
+using namespace search;
 
 using Members = std::vector<TreeBuilder::Member>;
 
@@ -89,7 +90,6 @@ class HierarchyFinder {
 };
 
 }  // namespace
-}  // namespace search
 
 std::string_view block_kind_name(BlockKind kind) {
   constexpr std::array kNames{"root", "piece", "layer", "forward", "backward", "group"};
@@ -97,8 +97,8 @@ std::string_view block_kind_name(BlockKind kind) {
 }
 
 Hierarchy find_hierarchy(const Graph& graph) {
-  const search::Instance instance = search::as_written(graph);
-  return search::HierarchyFinder(instance).find();
+  const Instance instance = as_written(graph);
+  return HierarchyFinder(instance).find();
 }
 
 }  // namespace remat

@@ -1,4 +1,4 @@
-#include "search/hierarchy/tree.hpp"
+#include "hierarchy/tree.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,8 +6,10 @@
 
 #include "search/structure/surroundings.hpp"
 
-namespace remat::search {
+namespace remat {
 namespace {
+
+using namespace search;
 
 /// The smallest group size that reaches `count` members in as few levels as the fan-out allows.
 std::size_t group_size(std::size_t count) {
@@ -117,4 +119,4 @@ Hierarchy TreeBuilder::finish(std::vector<Member> members) {
   return tree;
 }
 
-}  // namespace remat::search
+}  // namespace remat

@@ -49,9 +49,6 @@ std::optional<Cones> find_cones(const Instance& instance, WorkLimit work) {
     sort_stably(cones.members.add_row(cone));
   }
   cones.outputs = cones.members.reversed(instance.count());
-  for (Op op = 0; op < instance.count(); ++op) {
-    if (instance.once[op] != 0 && cones.outputs[op].size() > 1) return {};
-  }
   return cones;
 }
 

@@ -18,7 +18,7 @@ struct Cones {
   Adjacency outputs;
 };
 
-/// None if one output needs most of the graph, several need a `once` operator, or the work runs out.
+/// Gives nothing if one output needs most of the graph, as in a training step, or if the work runs out.
 [[nodiscard]] std::optional<Cones> find_cones(const Instance& instance, WorkLimit work);
 
 }  // namespace remat::search

@@ -9,14 +9,17 @@ namespace {
 /// Outputs that share this much of what the closest one does are as close; so many of them are compared.
 constexpr double kAsClose = 0.9;
 constexpr int kMostCompared = 48;
+/// Comparing ends early once it has used an output's share of this part of the work, so large graphs finish.
+constexpr std::int64_t kChoicesPart = 5;
 
 }  // namespace
 
-Tile::Tile(const Instance& instance, const Cones& cones, double alignment, WorkLimit& work)
+Tile::Tile(const Instance& instance, const Cones& cones, const TileRule& rule, WorkLimit& work)
     : instance_(instance),
       cones_(cones),
-      alignment_(alignment),
+      rule_(rule),
       work_(work),
+      work_per_choice_(work.left() / kChoicesPart / (cones.members.size() + 1)),
       in_tile_(instance.count()),
       whole_(cones.members.size()),
       shared_(whole_.size()),
@@ -36,7 +39,7 @@ double Tile::prospect(std::int32_t output) {
     for (const std::int32_t other : cones_.outputs[op]) {
       const bool is_left = state_[other] == State::kLeft;
       shares += is_left ? share(other) : 0;
-      demand += is_left ? 1 : 1 - alignment_;
+      demand += is_left ? 1 : 1 - rule_.alignment;
     }
     sum += weight(op) * shares / demand;
     work_.spend(std::ssize(cones_.outputs[op]));
@@ -55,30 +58,39 @@ std::int32_t Tile::choose() {
   std::int32_t best = kNone;
   double best_prospect = -1;
   int compared = 0;
+  const std::int64_t reserve = work_.left() - work_per_choice_;
   for (const std::int32_t output : neighbours_) {
     if (state_[output] != State::kLeft || added(output) * kAsClose > least) continue;
     if (const double own = prospect(output); own > best_prospect) {
       best = output;
       best_prospect = own;
     }
-    if (++compared == kMostCompared) break;
+    if (++compared == kMostCompared || work_.left() < reserve) break;
   }
   return best;
 }
 
-void Tile::add(std::int32_t output) {
-  const double added = whole_[output] - shared_[output];
-  state_[output] = State::kInTile;
-  for (const Op op : cones_.members[output]) {
-    if (std::exchange(in_tile_[op], 1) != 0) continue;
-    ops_.push_back(op);
-    for (const std::int32_t other : cones_.outputs[op]) {
-      if (shared_[other] == 0) neighbours_.push_back(other);
-      shared_[other] += weight(op);
+/// No later tile may run a `once` operator again, so the outputs that need one join the tile together.
+void Tile::add(std::int32_t first) {
+  const auto join = [&](std::int32_t output) {
+    if (std::exchange(state_[output], State::kInTile) == State::kLeft) entries_.push_back({output});
+  };
+  std::size_t next = entries_.size();
+  for (join(first); next < entries_.size(); ++next) {
+    const std::int32_t output = entries_[next].output;
+    entries_[next].added = whole_[output] - shared_[output];
+    for (const Op op : cones_.members[output]) {
+      if (std::exchange(in_tile_[op], 1) != 0) continue;
+      ops_.push_back(op);
+      for (const std::int32_t other : cones_.outputs[op]) {
+        if (shared_[other] == 0) neighbours_.push_back(other);
+        shared_[other] += weight(op);
+        if (instance_.once[op] != 0) join(other);
+      }
+      work_.spend(std::ssize(cones_.outputs[op]));
     }
-    work_.spend(std::ssize(cones_.outputs[op]));
+    entries_[next].end = ops_.size();
   }
-  entries_.push_back({output, ops_.size(), added});
 }
 
 bool Tile::grow() {

@@ -6,6 +6,18 @@
 
 namespace remat::search {
 
+/// How tiles are shaped.
+struct TileRule {
+  /// A tile ends only before an output that adds this share of the most that one has added, so at a whole
+  /// row.
+  double least_jump = 0;
+  /// From 0 to 1, how much a tile prefers to use up what earlier tiles have begun on.
+  double alignment = 0;
+  /// If false, all operators weigh the same, which favours sharing a long computation over sharing slow
+  /// loads.
+  bool weighs_time = true;
+};
+
 /// Grows one tile after another from the outputs that are left, each time by the output that has most in
 /// common with it.
 class Tile {
@@ -17,8 +29,7 @@ class Tile {
     double added = 0;
   };
 
-  /// `alignment`, from 0 to 1, is how much it prefers to use up what earlier tiles have begun on.
-  Tile(const Instance& instance, const Cones& cones, double alignment, WorkLimit& work);
+  Tile(const Instance& instance, const Cones& cones, const TileRule& rule, WorkLimit& work);
 
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   /// All that the first so many outputs need, inputs first.
@@ -32,16 +43,19 @@ class Tile {
   bool restart(std::size_t count);
 
  private:
-  [[nodiscard]] double weight(Op op) const { return static_cast<double>(instance_.time[op]) + 1; }
+  [[nodiscard]] double weight(Op op) const {
+    return rule_.weighs_time ? static_cast<double>(instance_.time[op]) + 1 : 1;
+  }
   [[nodiscard]] double share(std::int32_t output) const { return shared_[output] / whole_[output]; }
   [[nodiscard]] double prospect(std::int32_t output);
   [[nodiscard]] std::int32_t choose();
-  void add(std::int32_t output);
+  void add(std::int32_t first);
 
   const Instance& instance_;
   const Cones& cones_;
-  double alignment_;
+  TileRule rule_;
   WorkLimit& work_;
+  std::int64_t work_per_choice_;
   std::vector<Entry> entries_;
   std::vector<Op> ops_;
   std::vector<std::uint8_t> in_tile_;

@@ -5,25 +5,21 @@
 #include "search/order/rankings.hpp"
 #include "search/order/tidy.hpp"
 #include "search/recipe_phase.hpp"
+#include "search/tiling/fused_order.hpp"
 #include "search/tiling/tile.hpp"
 
 namespace remat::search {
 namespace {
 
-struct Recipe {
-  /// A tile ends only before an output that adds this share of the most that one has added: at a whole row.
-  double least_jump = 0;
-  double alignment = 0;
-};
-
-/// Most often best first.
-constexpr std::array<Recipe, 4> kRecipes{{{0.75, 0.1}, {0, 0.1}, {0.75, 1}, {0.75, 0.5}}};
+/// Those that most often win come first.
+constexpr auto kRecipes =
+    std::to_array<TileRule>({{0.75, 0.1}, {0, 0.1}, {0.75, 1}, {0.75, 0.5}, {0.75, 0.1, false}});
 constexpr std::size_t kQuickRecipes = 2;
 /// The work of a recipe for each operator, its cap of about two seconds, and the part that may go to the
 /// cones.
 constexpr std::int64_t kWorkPerOp = 40'000;
 constexpr std::int64_t kMaxTaskWork = 600'000'000;
-constexpr std::int64_t kConesPart = 50;
+constexpr std::int64_t kConesPart = 25;
 /// The work of ordering an operator of a tile in one way.
 constexpr std::int64_t kStepsPerOrder = 60;
 
@@ -31,13 +27,13 @@ constexpr std::int64_t kStepsPerOrder = 60;
 /// from nothing and as large as fits.
 class Tiler {
  public:
-  Tiler(const Instance& instance, const Cones& cones, const Recipe& recipe, Bytes room, WorkLimit& work)
+  Tiler(const Instance& instance, const Cones& cones, const TileRule& rule, Bytes room, WorkLimit& work)
       : instance_(instance),
         cones_(cones),
-        recipe_(recipe),
+        rule_(rule),
         room_(room),
         work_(work),
-        tile_(instance, cones, recipe.alignment, work),
+        tile_(instance, cones, rule, work),
         local_(instance.value_count()),
         inputs_made_(instance.count()),
         gathers_left_(instance.value_count()) {}
@@ -46,7 +42,7 @@ class Tiler {
   Order run(Time max_time) && {
     Time time = 0;
     for (std::size_t count = 0; tile_.restart(count);) {
-      Candidate best = order_tile(count = 1);
+      Candidate best = order_tile(count = tile_.entries().size());
       // Where one output does not fit, the others may as well have as much.
       room_ = std::max(room_, held_ + best.score.peak);
       enlarge(count, best);
@@ -75,9 +71,9 @@ class Tiler {
     for (bool grows = true; grows && !work_.exhausted();) {
       const std::size_t size = tile_.entries().size();
       grows = tile_.grow();
-      const double added = tile_.entries().back().added;
+      const double added = grows ? tile_.entries()[size].added : 0;
       most_added = std::max(most_added, added);
-      if (size == count || (grows && added < recipe_.least_jump * most_added)) continue;
+      if (size == count || (grows && added < rule_.least_jump * most_added)) continue;
       if (grows && size < 2 * count) {
         ends.push_back(size);
       } else if (fits(size)) {
@@ -104,12 +100,15 @@ class Tiler {
     part.add({});
     part.link();
     Candidate best;
-    for (const auto base : {stationary_order, depth_first_order}) {
-      const Order order = tidy(part, base(part));
+    const auto fits = [&](Order order) {
+      order = tidy(part, std::move(order));
       const Score score = evaluate(part, order);
       work_.spend(kStepsPerOrder * part.count());
       if (best.order.empty() || score < best.score) best = {origins(part, order), score};
-      if (held_ + score.peak <= room_) break;
+      return held_ + score.peak <= room_;
+    };
+    if (!fits(fused_order(part, Stationary::kIntermediate)) && !fits(depth_first_order(part))) {
+      fits(fused_order(part, Stationary::kOutputs));
     }
     return best;
   }
@@ -139,7 +138,7 @@ class Tiler {
 
   const Instance& instance_;
   const Cones& cones_;
-  Recipe recipe_;
+  TileRule rule_;
   Bytes room_;
   WorkLimit& work_;
   Tile tile_;
@@ -158,6 +157,8 @@ class TilingPhase final : public RecipePhase {
 
  private:
   [[nodiscard]] bool goes_on(const Findings& findings, std::int64_t tried) const override {
+    // Without recomputation every recipe makes the same tiles, so one round is enough.
+    if (!request_.problem.recompute) return effort_ == Effort::kQuick && findings.slack() > 0;
     return affords(findings, tried, kWorkPerOp / 10 * request_.instance.count(), kMaxTaskWork);
   }
 

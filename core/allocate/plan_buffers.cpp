@@ -9,7 +9,7 @@
 namespace remat {
 namespace {
 
-using Kind = RunStorage::Kind;
+using Kind = Copy::Kind;
 
 /// The replay's starts and finishes on one scale, on which a lifetime is a half-open interval.
 struct Moments {
@@ -22,7 +22,7 @@ struct Moments {
 };
 
 /// Each start is a moment. Under the overlap rule each finish is one too, when the results appear.
-Moments number_moments(const Graph& graph, const Plan& plan, const Replay& replayed, MemoryRule rule) {
+Moments number_moments(const Replay& replayed, MemoryRule rule) {
   Moments moments{.finish = std::vector<std::int64_t>(replayed.size())};
   std::int64_t& now = moments.count;
   const auto finish = [&](RunIndex run) {
@@ -33,7 +33,7 @@ Moments number_moments(const Graph& graph, const Plan& plan, const Replay& repla
     moments.finish[run] = now;
     if (rule == MemoryRule::kOverlap) ++now;
   };
-  for_each_event(graph, plan, replayed, [&](RunIndex) { moments.start.push_back(now++); }, finish);
+  for_each_event(replayed, [&](RunIndex) { moments.start.push_back(now++); }, finish);
   if (rule == MemoryRule::kAdditive) moments.result = moments.start;
   return moments;
 }
@@ -41,25 +41,13 @@ Moments number_moments(const Graph& graph, const Plan& plan, const Replay& repla
 /// The graph whose replay says which results share storage. None is shared between devices.
 Graph sharing_graph(const Graph& graph) {
   const auto has_device = [&](OpIndex op) { return graph.marks(op).device != 0; };
-  const bool version_1 = !graph.counts_marks();
-  if (!version_1 &&
-      (graph.is_plain() || std::ranges::none_of(std::views::iota(0, graph.size()), has_device))) {
-    return graph;
-  }
+  if (graph.is_plain() || std::ranges::none_of(std::views::iota(0, graph.size()), has_device)) return graph;
   GraphBuilder builder;
   for (OpIndex op = 0; op < graph.size(); ++op) {
     Operator described = graph.describe(op);
     BufferMarks& marks = described.marks;
-    for (std::optional<OpId>* input : {&marks.identity, &marks.inplace}) {
-      if (*input && graph.marks(*graph.find_id(**input)).device != marks.device) input->reset();
-    }
-    // Version 1 had no external views, and compared a result's size with its input's, not with the storage's.
-    if (version_1) {
-      if (marks.external) marks.identity.reset();
-      if (marks.inplace && graph.output_mem(*graph.find_id(*marks.inplace)) != described.output_mem) {
-        marks.inplace.reset();
-      }
-      described.output_mem = 0;
+    for (std::optional<ResultRef>* input : {&marks.identity, &marks.inplace}) {
+      if (*input && graph.marks(*graph.find_id((*input)->op)).device != marks.device) input->reset();
     }
     builder.add(described);
   }
@@ -77,7 +65,8 @@ class BufferFinder {
       throw std::invalid_argument(replay(problem, plan).violation.value_or(Violation{}).message);
     }
     const MemoryRule rule = strategy == Strategy::kSlots ? MemoryRule::kAdditive : problem.rule;
-    moments_ = number_moments(graph_, plan, lives_.replay, rule);
+    moments_ = number_moments(lives_.replay, rule);
+    found_.rule = rule;
     lingers_ = rule == MemoryRule::kOverlap ? 1 : 0;
   }
 
@@ -126,9 +115,6 @@ class BufferFinder {
   CopyStorage view(const Copy& copy) {
     const BufferIndex buffer = found_.copies[copy.shares].buffer;
     if (buffer == kNoBuffer) return {Kind::kExternal};
-    Bytes& size = found_.buffers[buffer].size;
-    // In version 1, a view larger than its buffer made that larger.
-    if (!graph_.counts_marks()) size = std::max(size, graph_.result_size(copy.result));
     return {Kind::kView, buffer};
   }
 
@@ -157,10 +143,9 @@ class BufferFinder {
 
   void store(RunIndex run) {
     for (const CopyIndex copy : lives_.made_by(run)) found_.copies.push_back(store(lives_.copies[copy]));
-    const auto [kind, buffer] = found_.copies[lives_.copy_begin[run]];
-    RunStorage& storage = found_.runs.emplace_back(RunStorage{kind, buffer});
+    found_.scratch.push_back(kNoBuffer);
     if (const Bytes size = graph_.run_mem(ops_[run]); size > 0) {
-      storage.scratch = add_for(
+      found_.scratch[run] = add_for(
           run, {.lower = moments_.start[run], .upper = moments_.finish[run], .size = size, .scratch = true});
     }
   }

@@ -11,7 +11,8 @@ namespace remat::generate {
 /// Collects operators with ids from 0. The last is the output.
 class Listing {
  public:
-  OpId add(std::string name, std::vector<OpId> inputs, Bytes run_mem, Bytes output_mem, Time time_cost);
+  OpId add(std::string name, const std::vector<OpId>& inputs, Bytes run_mem, Bytes output_mem,
+           Time time_cost);
   /// Gives it the next id.
   OpId add(Operator op);
   void set_time_unit(TimeUnit unit) { traits_.time_scale.unit = unit; }

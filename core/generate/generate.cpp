@@ -46,9 +46,9 @@ Bytes largest_step(const Graph& graph) {
 
 }  // namespace
 
-OpId Listing::add(std::string name, std::vector<OpId> inputs, Bytes run_mem, Bytes output_mem,
+OpId Listing::add(std::string name, const std::vector<OpId>& inputs, Bytes run_mem, Bytes output_mem,
                   Time time_cost) {
-  return add({0, std::move(name), std::move(inputs), run_mem, output_mem, time_cost});
+  return add({0, std::move(name), {inputs.begin(), inputs.end()}, run_mem, output_mem, time_cost});
 }
 
 OpId Listing::add(Operator op) {

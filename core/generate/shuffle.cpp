@@ -21,15 +21,6 @@ std::vector<OpIndex> random_topological_order(const Graph& graph, Random& random
       take_any);
 }
 
-void shuffle_inputs(Operator& op, Random& random) {
-  std::vector<ResultRef> inputs(op.inputs.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = op.input(i);
-  random.shuffle(inputs);
-  op.inputs.clear();
-  op.input_results.clear();
-  for (const ResultRef input : inputs) op.add_input(input);
-}
-
 }  // namespace
 
 Shuffled shuffle(const Graph& graph, std::uint64_t seed) {
@@ -47,11 +38,11 @@ Shuffled shuffle(const Graph& graph, std::uint64_t seed) {
     renumber(op.id);
     op.name = 'n' + std::to_string(op.id);
     op.scope.clear();
-    shuffle_inputs(op, random);
-    for (OpId& input : op.inputs) renumber(input);
-    for (OpId& ignored : op.marks.ignores) renumber(ignored);
-    if (op.marks.inplace) renumber(*op.marks.inplace);
-    if (op.marks.identity) renumber(*op.marks.identity);
+    random.shuffle(op.inputs);
+    for (ResultRef& input : op.inputs) renumber(input.op);
+    for (ResultRef& ignored : op.marks.ignores) renumber(ignored.op);
+    if (op.marks.inplace) renumber(op.marks.inplace->op);
+    if (op.marks.identity) renumber(op.marks.identity->op);
     builder.add(op);
     position[index] = next++;
   }

@@ -68,8 +68,8 @@ Problem strokes(std::int32_t operators, std::uint64_t seed) {
   const std::int32_t layer_count = std::clamp(operators / 8, 2, 160);
   Random random(seed);
   Listing listing;
-  const auto add = [&](const std::string& name, std::int32_t number, std::vector<OpId> inputs) {
-    return listing.add(name + std::to_string(number), std::move(inputs), 0, 1, 1);
+  const auto add = [&](const std::string& name, std::int32_t number, const std::vector<OpId>& inputs) {
+    return listing.add(name + std::to_string(number), inputs, 0, 1, 1);
   };
   for (std::int32_t brush = 0; brush < brushes; ++brush) add("Brush", brush, {});
   // The states of each layer, oldest first. The painter hops among layers, so the file order holds them all.
@@ -100,10 +100,10 @@ Problem layered(std::int32_t operators, std::uint64_t seed) {
     const std::int32_t width =
         std::min(random.between((mean_width + 1) / 2, mean_width * 3 / 2), operators - 1 - made);
     std::vector<OpId> layer;
-    for (std::vector<OpId>& inputs : wire_layer(layers, width, random)) {
+    for (const std::vector<OpId>& inputs : wire_layer(layers, width, random)) {
       const Bytes size = random.chance(0.3) ? random.between(2000, 6000) : random.between(50, 2000);
       const Time time = random.between(1, 1000);
-      layer.push_back(listing.add("Op" + std::to_string(made++), std::move(inputs), 0, size, time));
+      layer.push_back(listing.add("Op" + std::to_string(made++), inputs, 0, size, time));
     }
     layers.push_back(std::move(layer));
   }

@@ -38,13 +38,13 @@ Weight Tape::weight(Dims dims) {
   return {static_cast<std::int32_t>(weights_.size() - 1)};
 }
 
-OpId Tape::emit(std::string_view name, std::string_view suffix, std::vector<OpId> inputs, Dims dims,
+OpId Tape::emit(std::string_view name, std::string_view suffix, const std::vector<OpId>& inputs, Dims dims,
                 std::int64_t flops, std::int64_t scratch) {
   std::int64_t moved = dims.elements();
   for (const OpId input : inputs) moved += op_dims_[input].elements();
   const Time ideal = kLaunchTime + std::max(flops / kFlopsPerTimeUnit, moved / kElementsMovedPerTimeUnit);
   Operator op{.name = std::string(name).append(suffix) + "-" + std::to_string(op_dims_.size()),
-              .inputs = std::move(inputs),
+              .inputs = {inputs.begin(), inputs.end()},
               .run_mem = scratch * kElementBytes,
               .output_mem = dims.elements() * kElementBytes,
               .time_cost = ideal * (100 + random_.between(-kNoisePercent, kNoisePercent)) / 100,
@@ -65,7 +65,7 @@ Tensor Tape::apply(Layer layer) {
   if (layer.weight && weights_[layer.weight->index].first_use < 0) {
     weights_[layer.weight->index].first_use = tensor;
   }
-  const OpId op = emit(layer.name, "", std::move(inputs), layer.dims, layer.flops, layer.scratch);
+  const OpId op = emit(layer.name, "", inputs, layer.dims, layer.flops, layer.scratch);
   entries_.push_back({std::move(layer), op, scope_, needs_gradient});
   return tensor;
 }

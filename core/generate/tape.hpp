@@ -107,7 +107,7 @@ class Tape {
     OpId gradient = kNone;
   };
 
-  OpId emit(std::string_view name, std::string_view suffix, std::vector<OpId> inputs, Dims dims,
+  OpId emit(std::string_view name, std::string_view suffix, const std::vector<OpId>& inputs, Dims dims,
             std::int64_t flops = 0, std::int64_t scratch = 0);
   void accumulate(OpId& total, OpId part);
   void differentiate(Tensor tensor);

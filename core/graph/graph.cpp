@@ -8,37 +8,11 @@
 namespace remat {
 namespace {
 
-ResultRef reference_in(const std::vector<OpId>& ids, const std::vector<std::int32_t>& results,
-                       std::size_t position) {
-  return {ids[position], position < results.size() ? results[position] : 0};
-}
-
-void append(ResultRef reference, std::vector<OpId>& ids, std::vector<std::int32_t>& results) {
-  if (reference.result != 0) {
-    results.resize(ids.size());
-    results.push_back(reference.result);
-  }
-  ids.push_back(reference.op);
-}
-
 std::optional<ResultIndex> if_any(ResultIndex result) {
   return result == detail::kNoResult ? std::nullopt : std::optional(result);
 }
 
 }  // namespace
-
-ResultRef BufferMarks::ignored(std::size_t position) const {
-  return reference_in(ignores, ignored_results, position);
-}
-void BufferMarks::add_ignored(ResultRef input) {
-  append(input, ignores, ignored_results);
-}
-ResultRef Operator::input(std::size_t position) const {
-  return reference_in(inputs, input_results, position);
-}
-void Operator::add_input(ResultRef input) {
-  append(input, inputs, input_results);
-}
 
 const BufferMarks& detail::GraphData::marks(OpIndex op) const {
   static const BufferMarks none;
@@ -112,7 +86,7 @@ Operator Graph::describe(OpIndex op) const {
                      .alias = std::string(alias(op)),
                      .weights = {weights(op).begin(), weights(op).end()}};
   for (const ResultIndex input : plain_ ? inputs(op) : data_->results->inputs[op]) {
-    described.add_input(reference(input));
+    described.inputs.push_back(reference(input));
   }
   const auto own = results(op);
   const bool has_shapes =
@@ -177,15 +151,6 @@ TimeScale Graph::time_scale() const {
 }
 const GraphTraits& Graph::traits() const {
   return data_->traits;
-}
-
-Graph Graph::counting_marks(bool count) const {
-  Graph changed(data_);
-  if (!count && result_count() == size() && outputs().empty() && resident() == 0) changed.plain_ = true;
-  return changed;
-}
-bool Graph::counts_marks() const {
-  return !plain_ || !data_->results;
 }
 
 std::optional<OpIndex> Graph::find_id(OpId id) const {

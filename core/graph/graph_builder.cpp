@@ -22,13 +22,13 @@ std::string label(const OperatorTable& table, std::int32_t position) {
   return std::string(table.name(position)) + " (id " + std::to_string(table.ids[position]) + ")";
 }
 
-/// As in a JSON graph: `7`, or `[7, 1]`.
+/// Writes a reference as a JSON graph does: `7`, or `[7, 1]`.
 std::string written(ResultRef reference) {
   const std::string id = std::to_string(reference.op);
   return reference.result == 0 ? id : "[" + id + ", " + std::to_string(reference.result) + "]";
 }
 
-/// Out of range if any size is, or their sum.
+/// Returns the sum, or -1 if it or any size is out of range, so that one later check finds both.
 Bytes total_of(std::span<const Bytes> sizes) {
   Bytes total = 0;
   for (const Bytes size : sizes) {
@@ -91,17 +91,18 @@ void index_ids(OperatorTable& table, FaultList& faults) {
   }
 }
 
-void check_marks(const BufferMarks& marks, std::int32_t position, std::vector<ResultRef> inputs,
+void check_marks(const BufferMarks& marks, std::int32_t position, std::span<const ResultRef> given,
                  FaultList& faults) {
+  std::vector<ResultRef> inputs(given.begin(), given.end());
   sort_stably(inputs);
   const auto expect_input = [&](const std::string& mark, ResultRef input) {
     if (std::binary_search(inputs.begin(), inputs.end(), input)) return;
     faults.add(Kind::kBadMark, position, input.op,
                "is marked " + mark + "=" + written(input) + ", which is not one of its inputs");
   };
-  if (marks.inplace) expect_input("inplace", {*marks.inplace, marks.inplace_result});
-  if (marks.identity) expect_input("identity", {*marks.identity, marks.identity_result});
-  for (std::size_t i = 0; i < marks.ignores.size(); ++i) expect_input("ignores", marks.ignored(i));
+  if (marks.inplace) expect_input("inplace", *marks.inplace);
+  if (marks.identity) expect_input("identity", *marks.identity);
+  for (const ResultRef ignored : marks.ignores) expect_input("ignores", ignored);
   if (marks.device < 0) faults.add(Kind::kBadValue, position, 0, "has a negative device");
 }
 
@@ -115,7 +116,7 @@ void check_marks(const BufferMarks& marks, std::int32_t position, std::vector<Re
   throw GraphError({{Kind::kCycle, path[0], 0, text + " -> " + label(table, path[0])}});
 }
 
-/// Positions in the order added, with each operator's missing inputs pulled in before it.
+/// Returns the file order: the order of adding, with each operator's missing inputs pulled in before it.
 std::vector<std::int32_t> sort_topologically(const OperatorTable& table, const Adjacency& inputs) {
   constexpr std::int32_t kUnseen = -1;
   constexpr std::int32_t kPlaced = -2;
@@ -176,13 +177,14 @@ void check_traits(const GraphData& data, const GraphTraits& traits) {
   }
 }
 
-/// For a graph that is plain but for its traits.
+/// Makes the table of results for plain operators, which need one only once the graph has outputs or
+/// resident bytes.
 detail::ResultTable single_results(const GraphData& data) {
   detail::ResultTableBuilder builder(data);
   std::vector<ResultRef> inputs;
   for (OpIndex op = 0; op < data.inputs.size(); ++op) {
     inputs.clear();
-    for (const OpIndex input : data.inputs[op]) inputs.push_back({data.table.ids[data.position[input]]});
+    for (const OpIndex input : data.inputs[op]) inputs.emplace_back(data.table.ids[data.position[input]]);
     builder.add({&data.costs[op].output_mem, 1}, inputs);
   }
   return std::move(builder).finish();
@@ -228,7 +230,7 @@ void set_traits(GraphData& data, const GraphTraits& traits) {
 Graph Graph::with(const GraphTraits& traits) const {
   auto data = std::make_shared<GraphData>(*data_);
   set_traits(*data, traits);
-  return Graph(std::move(data)).counting_marks(counts_marks());
+  return Graph(std::move(data));
 }
 
 GraphError::GraphError(std::vector<GraphFault> faults)
@@ -237,10 +239,9 @@ GraphError::GraphError(std::vector<GraphFault> faults)
 struct GraphBuilder::Draft {
   OperatorTable table;
   std::vector<Costs> costs;
-  std::vector<OpId> input_ids;
+  std::vector<ResultRef> references;
   std::vector<std::size_t> input_begin{0};
   // These have rows only for the operators that need them.
-  detail::SparseRows<std::int32_t> input_results;
   detail::SparseRows<Bytes> sizes;
   /// An operator's shapes lie end to end, and each ends where `shape_ends` says.
   detail::SparseRows<char> shapes;
@@ -249,16 +250,8 @@ struct GraphBuilder::Draft {
 
   [[nodiscard]] std::int32_t size() const { return static_cast<std::int32_t>(costs.size()); }
 
-  [[nodiscard]] std::span<const OpId> inputs_of(std::int32_t position) const {
-    return {input_ids.data() + input_begin[position], input_ids.data() + input_begin[position + 1]};
-  }
-  [[nodiscard]] std::vector<ResultRef> references_of(std::int32_t position) const {
-    const std::span<const std::int32_t> results = input_results[position];
-    std::vector<ResultRef> references;
-    for (const OpId id : inputs_of(position)) {
-      references.push_back({id, references.size() < results.size() ? results[references.size()] : 0});
-    }
-    return references;
+  [[nodiscard]] std::span<const ResultRef> inputs_of(std::int32_t position) const {
+    return {references.data() + input_begin[position], references.data() + input_begin[position + 1]};
   }
   [[nodiscard]] std::span<const Bytes> sizes_of(std::int32_t position) const {
     return sizes[position].empty() ? std::span(&costs[position].output_mem, 1) : sizes[position];
@@ -271,10 +264,10 @@ struct GraphBuilder::Draft {
                    "needs as many shapes as results, " + std::to_string(sizes_of(p).size()) + ", but has " +
                        std::to_string(given));
       }
-      if (input_results[p].empty()) continue;
-      for (const ResultRef input : references_of(p)) {
+      for (const ResultRef input : inputs_of(p)) {
+        if (input.result == 0) continue;
         const auto source = table.find(input.op);
-        if (!source || (input.result >= 0 && input.result < std::ssize(sizes_of(*source)))) continue;
+        if (!source || (input.result > 0 && input.result < std::ssize(sizes_of(*source)))) continue;
         faults.add(Kind::kUnknownResult, p, input.op,
                    "reads " + written(input) + ", but the last result of " + label(table, *source) +
                        " is number " + std::to_string(sizes_of(*source).size() - 1));
@@ -282,11 +275,11 @@ struct GraphBuilder::Draft {
     }
   }
 
-  /// `data` lacks only this.
+  /// Gives the graph its results and their shapes. The caller must have filled in its operators and edges.
   void add_results(GraphData& data) const {
     if (has_storage_marks || !sizes.empty()) {
       detail::ResultTableBuilder builder(data);
-      for (const std::int32_t p : data.position) builder.add(sizes_of(p), references_of(p));
+      for (const std::int32_t p : data.position) builder.add(sizes_of(p), inputs_of(p));
       data.results = std::move(builder).finish();
     }
     for (OpIndex op = 0; op < size() && !shapes.empty(); ++op) {
@@ -300,12 +293,12 @@ struct GraphBuilder::Draft {
     }
   }
 
-  /// Each operator's distinct inputs, as positions.
+  /// Returns each operator's distinct inputs as positions, and reports those that no operator makes.
   [[nodiscard]] Adjacency resolve_inputs(FaultList& faults) const {
     Adjacency inputs;
     std::vector<std::int32_t> last_reader(costs.size(), -1);
     for (std::int32_t p = 0; p < size(); ++p) {
-      for (const OpId id : inputs_of(p)) {
+      for (const auto [id, result] : inputs_of(p)) {
         const auto input = table.find(id);
         if (!input) {
           faults.add(Kind::kUnknownInput, p, id,
@@ -338,19 +331,14 @@ void GraphBuilder::add(const Operator& op) {
   const Bytes output_mem = op.results.empty() ? op.output_mem : total_of(op.results);
   draft_->costs.push_back({op.run_mem, output_mem, op.time_cost, op.once});
   if (op.results.size() > 1) draft_->sizes.set(position, op.results);
-  draft_->input_results.set(position, op.input_results);
   std::string shapes;
   std::vector<std::size_t> shape_ends;
   shape_ends.reserve(op.shapes.size());
   for (const std::string& shape : op.shapes) shape_ends.push_back(shapes.append(shape).size());
   draft_->shapes.set(position, shapes);
   draft_->shape_ends.set(position, shape_ends);
-  draft_->input_ids.insert(draft_->input_ids.end(), op.inputs.begin(), op.inputs.end());
-  draft_->input_begin.push_back(draft_->input_ids.size());
-}
-
-Graph GraphBuilder::build() {
-  return build({});
+  draft_->references.insert(draft_->references.end(), op.inputs.begin(), op.inputs.end());
+  draft_->input_begin.push_back(draft_->references.size());
 }
 
 Graph GraphBuilder::build(const GraphTraits& traits) {
@@ -360,7 +348,7 @@ Graph GraphBuilder::build(const GraphTraits& traits) {
   index_ids(draft->table, faults);
   const Adjacency inputs = draft->resolve_inputs(faults);
   draft->check_results(faults);
-  for (const auto& [p, marks] : draft->table.marks) check_marks(marks, p, draft->references_of(p), faults);
+  for (const auto& [p, marks] : draft->table.marks) check_marks(marks, p, draft->inputs_of(p), faults);
   faults.throw_if_any();
 
   auto data = std::make_shared<GraphData>();

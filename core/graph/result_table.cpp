@@ -19,7 +19,7 @@ void ResultTableBuilder::add(std::span<const Bytes> sizes, std::span<const Resul
   listed_by_.resize(results.size(), -1);
   ignored_by_.resize(results.size(), -1);
 
-  for (std::size_t i = 0; i < marks.ignores.size(); ++i) ignored_by_[find(marks.ignored(i))] = op;
+  for (const ResultRef ignored : marks.ignores) ignored_by_[find(ignored)] = op;
   for (const ResultRef reference : inputs) {
     const ResultIndex input = find(reference);
     if (std::exchange(listed_by_[input], op) == op) continue;
@@ -36,11 +36,11 @@ void ResultTableBuilder::share_storage(OpIndex op) {
   ResultTable::Result& first = table_.results[table_.begin[op]];
   ResultTable::Sharing& sharing = table_.sharing.emplace_back();
   if (marks.identity) {
-    sharing.view_of = find({*marks.identity, marks.identity_result});
+    sharing.view_of = find(*marks.identity);
     first.base = table_.results[sharing.view_of].base;
     first.bytes = 0;
   } else if (marks.inplace && !marks.external) {
-    const ResultIndex input = find({*marks.inplace, marks.inplace_result});
+    const ResultIndex input = find(*marks.inplace);
     const ResultTable::Result& storage = table_.results[table_.results[input].base];
     if (ignored_by_[input] != op && storage.size == first.size && !graph_.marks(storage.producer).external) {
       sharing.inplace_of = input;

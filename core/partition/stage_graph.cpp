@@ -42,7 +42,7 @@ class StageBuilder {
       const std::size_t held_before = end.inputs.size();
       for (const ResultIndex result : whole_.results(op)) {
         if (whole_.is_kept(result) || !std::ranges::all_of(whole_.result_readers(result), is_inside)) {
-          end.add_input(reference(result));
+          end.inputs.push_back(reference(result));
         }
       }
       if (end.inputs.size() == held_before && std::ranges::none_of(whole_.readers(op), is_inside)) {
@@ -66,7 +66,7 @@ class StageBuilder {
   [[nodiscard]] Operator marker(OpId id) const {
     Operator marker{.inputs = {id}, .once = true};
     // Reading a view would keep its base alive.
-    if (whole_.view_of(ops_[id - first_own()])) marker.marks.add_ignored({id});
+    if (whole_.view_of(ops_[id - first_own()])) marker.marks.ignores.emplace_back(id);
     return marker;
   }
 
@@ -80,7 +80,7 @@ class StageBuilder {
   [[nodiscard]] Operator own(OpIndex op) const {
     Operator own{.run_mem = whole_.run_mem(op), .time_cost = whole_.time_cost(op), .once = whole_.once(op)};
     for (const ResultIndex result : whole_.results(op)) own.results.push_back(whole_.result_bytes(result));
-    for (const ResultIndex input : whole_.reads(op)) own.add_input(reference(input));
+    for (const ResultIndex input : whole_.reads(op)) own.inputs.push_back(reference(input));
     if (!received_.empty() &&
         std::ranges::none_of(whole_.inputs(op), [&](OpIndex input) { return inside(input); })) {
       own.inputs.push_back(first_own() - 1);
@@ -92,21 +92,17 @@ class StageBuilder {
   void add_marks(OpIndex op, Operator& own) const {
     BufferMarks& marks = own.marks;
     const BufferMarks& written = whole_.marks(op);
-    for (std::size_t i = 0; i < written.ignores.size(); ++i) {
-      const ResultIndex input = *whole_.find_result(written.ignored(i));
+    for (const ResultRef ignored : written.ignores) {
+      const ResultIndex input = *whole_.find_result(ignored);
       if (!inside(whole_.producer(input))) continue;
-      own.add_input(reference(input));
-      marks.add_ignored(reference(input));
+      own.inputs.push_back(reference(input));
+      marks.ignores.push_back(reference(input));
     }
     if (const auto viewed = whole_.view_of(op);
         viewed && (inside(whole_.producer(*viewed)) || reads(whole_, op, *viewed))) {
-      marks.identity = reference(*viewed).op;
-      marks.identity_result = reference(*viewed).result;
+      marks.identity = reference(*viewed);
     }
-    if (const auto spent = whole_.inplace_of(op)) {
-      marks.inplace = reference(*spent).op;
-      marks.inplace_result = reference(*spent).result;
-    }
+    if (const auto spent = whole_.inplace_of(op)) marks.inplace = reference(*spent);
   }
 
   const Graph& whole_;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <queue>
 #include <utility>
 
+#include "plan/memory_counter.hpp"
 #include "remat/events.hpp"
 #include "remat/figures.hpp"
 #include "remat/plan.hpp"
@@ -30,7 +30,6 @@ class Replayer {
     if (!result_.violation) check_required();
     hold_what_outlasts();
     count_memory();
-    group_frees();
     return std::move(lives_);
   }
 
@@ -38,15 +37,15 @@ class Replayer {
   [[nodiscard]] std::string label(OpIndex op) const {
     return std::string(graph_.name(op)) + " (id " + std::to_string(graph_.id(op)) + ")";
   }
-  [[nodiscard]] Time end(RunIndex run) const { return result_.start[run] + graph_.time_cost(plan_.ops[run]); }
 
   void reserve() {
     const std::size_t runs = plan_.ops.size();
-    for (auto* column : {&result_.lane, &result_.repeat, &result_.finish_order, &unread_, &lives_.copy_begin,
-                         &lives_.read_begin}) {
+    for (auto* column :
+         {&result_.lane, &result_.repeat, &result_.finish_order, &lives_.copy_begin, &lives_.read_begin}) {
       column->reserve(runs + 1);
     }
     result_.start.reserve(runs);
+    result_.finish.reserve(runs);
     copies_.reserve(runs);
     lives_.copy_begin.push_back(0);
     lives_.read_begin.push_back(0);
@@ -65,7 +64,7 @@ class Replayer {
     for (const OpIndex input : graph_.inputs(plan_.ops[run])) {
       if (latest_[input] < 0)
         return fail(Kind::kInputNotRun, run, "reads " + label(input) + " before it has run");
-      if (end(latest_[input]) > start) {
+      if (result_.finish[latest_[input]] > start) {
         return fail(Kind::kInputNotFinished, run,
                     "starts before its input " + label(input) + " has finished");
       }
@@ -78,7 +77,7 @@ class Replayer {
     const OpIndex op = plan_.ops[run];
     if (op < 0 || op >= graph_.size())
       return fail(Kind::kUnknownOperator, run, "is not an operator of this graph");
-    const Time previous_end = run == 0 ? 0 : end(run - 1);
+    const Time previous_end = run == 0 ? 0 : result_.finish[run - 1];
     const Time start = std::cmp_less(run, plan_.starts.size()) ? plan_.starts[run] : previous_end;
     if (start < (run == 0 ? 0 : result_.start[run - 1])) {
       return fail(Kind::kStartsOutOfOrder, run,
@@ -104,13 +103,14 @@ class Replayer {
     result_.lane.push_back(free_lanes_.top());
     free_lanes_.pop();
     result_.start.push_back(start);
+    result_.finish.push_back(start + graph_.time_cost(op));
     result_.repeat.push_back(repeat);
     latest_[op] = run;
-    running_.emplace(end(run), run);
+    running_.emplace(result_.finish[run], run);
     return true;
   }
 
-  /// Of a result whose operator has run.
+  /// The caller must make sure that the result's operator has run.
   [[nodiscard]] CopyIndex latest_copy(ResultIndex result) const {
     const OpIndex op = graph_.producer(result);
     return lives_.copy_begin[latest_[op]] + result - graph_.first_result(op);
@@ -119,14 +119,11 @@ class Replayer {
   /// Notes the copies that the run reads and makes.
   void trace(RunIndex run) {
     const OpIndex op = plan_.ops[run];
-    for (const ResultIndex input : graph_.reads(op)) {
-      ++unread_[lives_.storage_of(lives_.read.emplace_back(latest_copy(input)))];
-    }
+    for (const ResultIndex input : graph_.reads(op)) lives_.read.push_back(latest_copy(input));
     const bool external = !graph_.is_plain() && graph_.marks(op).external;
     for (const ResultIndex result : graph_.results(op)) {
       copies_.push_back({run, result, static_cast<CopyIndex>(copies_.size()), run,
                          external ? Copy::Kind::kExternal : Copy::Kind::kOwn});
-      unread_.push_back(0);
     }
     Copy& first = copies_[lives_.copy_begin[run]];
     if (const auto viewed = graph_.view_of(op)) {
@@ -145,9 +142,7 @@ class Replayer {
     const auto hold = [&](ResultIndex result) {
       if (latest_[graph_.producer(result)] == kNoRun) return;
       const CopyIndex copy = latest_copy(result);
-      const CopyIndex storage = lives_.storage_of(copy);
-      copies_[copy].freed_by = copies_[storage].freed_by = kNeverFreed;
-      ++unread_[storage];
+      copies_[copy].freed_by = copies_[lives_.storage_of(copy)].freed_by = kNeverFreed;
     };
     for (const OpIndex op : std::span(plan_.ops).subspan(result_.size())) {
       if (op < 0 || op >= graph_.size()) continue;
@@ -166,92 +161,53 @@ class Replayer {
     }
   }
 
-  void observe(RunIndex run) {
-    if (memory_ > problem_.budget && !std::exchange(over_budget_, true)) {
-      fail(Kind::kOverBudget, run, report::overrun(memory_, problem_.budget, graph_.counts_slots()));
+  void observe(RunIndex run, Bytes memory) {
+    if (memory > problem_.budget && !std::exchange(over_budget_, true)) {
+      fail(Kind::kOverBudget, run, report::overrun(memory, problem_.budget, graph_.counts_slots()));
     }
-    if (memory_ <= result_.peak) return;
-    result_.peak = memory_;
+    if (memory <= result_.peak) return;
+    result_.peak = memory;
     result_.peak_run = run;
   }
 
-  void change(Bytes by) {
-    // Only a plan with thousands of huge runs in progress gets here, and it is far over any budget.
-    constexpr Bytes kSaturated = Bytes{1} << 62;
-    if (memory_ < kSaturated) memory_ += by;
-  }
-
-  [[nodiscard]] Bytes bytes(CopyIndex copy) const { return graph_.result_bytes(copies_[copy].result); }
-  [[nodiscard]] bool counts_from_start(CopyIndex copy) const {
-    return problem_.rule == MemoryRule::kAdditive && copies_[copy].kind != Copy::Kind::kInPlace;
-  }
-
-  void start(RunIndex run) {
+  void start(RunIndex run, MemoryCounter& memory) {
+    const MemoryCounter::Footprint footprint = memory.footprint(run, memory.can_work_in_place(run));
     const CopyIndex index = lives_.copy_begin[run];
-    if (Copy& first = copies_[index]; first.kind == Copy::Kind::kOwn && first.shares != index) {
-      if (unread_[first.shares] == 1) {
-        first.kind = Copy::Kind::kInPlace;
-      } else {
-        first.shares = index;
-      }
+    if (Copy& first = copies_[index]; footprint.in_place) {
+      first.kind = Copy::Kind::kInPlace;
+    } else if (first.kind == Copy::Kind::kOwn) {
+      first.shares = index;
     }
-    result_.memory_before[run] = memory_;
-    change(graph_.run_mem(plan_.ops[run]));
     for (const CopyIndex copy : lives_.made_by(run)) {
-      if (counts_from_start(copy)) change(bytes(copy));
+      copies_[copy].counts_from_start = memory.counts_from_start(copy, footprint);
     }
-    result_.memory_during[run] = memory_;
-    observe(run);
+    result_.memory_before[run] = memory.in_use();
+    memory.start(footprint);
+    result_.memory_during[run] = memory.in_use();
+    observe(run, memory.in_use());
   }
 
-  void finish(RunIndex run) {
-    change(-graph_.run_mem(plan_.ops[run]));
-    result_.freed_by[run] = run;
+  void finish(RunIndex run, MemoryCounter& memory) {
     for (const CopyIndex copy : lives_.read_by(run)) {
-      const CopyIndex storage = lives_.storage_of(copy);
-      for (Copy* used : {&copies_[copy], &copies_[storage]}) {
+      for (Copy* used : {&copies_[copy], &copies_[lives_.storage_of(copy)]}) {
         if (used->freed_by != kNeverFreed) used->freed_by = run;
-        result_.freed_by[used->run] = run;
       }
-      if (--unread_[storage] == 0) change(-bytes(storage));
     }
-    Bytes unread = 0;
-    for (const CopyIndex copy : lives_.made_by(run)) {
-      if (!counts_from_start(copy)) change(bytes(copy));
-      if (unread_[copy] == 0) unread += bytes(copy);
-    }
-    result_.memory_after[run] = memory_;
-    observe(run);
-    change(-unread);
+    const bool in_place = copies_[lives_.copy_begin[run]].kind == Copy::Kind::kInPlace;
+    result_.memory_after[run] = memory.finish(memory.footprint(run, in_place));
+    result_.memory_left[run] = memory.in_use();
+    observe(run, result_.memory_after[run]);
   }
 
   void count_memory() {
-    const RunIndex count = result_.size();
-    result_.freed_by.resize(count);
-    result_.memory_before.resize(count);
-    result_.memory_during.resize(count);
-    result_.memory_after.resize(count);
-    result_.peak = memory_ = graph_.resident();
+    for (auto* column :
+         {&result_.memory_before, &result_.memory_during, &result_.memory_after, &result_.memory_left}) {
+      column->resize(result_.size());
+    }
+    MemoryCounter memory(problem_, plan_.ops, lives_);
+    result_.peak = memory.in_use();
     for_each_event(
-        graph_, plan_, result_, [&](RunIndex run) { start(run); }, [&](RunIndex run) { finish(run); });
-  }
-
-  void group_frees() {
-    const RunIndex count = result_.size();
-    std::vector<bool> held(count);
-    for (const Copy& copy : copies_) {
-      if (copy.freed_by != kNeverFreed) continue;
-      held[copy.run] = true;
-      result_.freed_by[copy.run] = result_.finish_order.back();
-    }
-    auto& begin = result_.freed_begin;
-    begin.assign(count + 1, 0);
-    for (RunIndex run = 0; run < count; ++run) begin[result_.freed_by[run]] += held[run] ? 0 : 1;
-    std::partial_sum(begin.begin(), begin.end(), begin.begin());
-    result_.freed.resize(begin.back());
-    for (RunIndex run = count - 1; run >= 0; --run) {
-      if (!held[run]) result_.freed[--begin[result_.freed_by[run]]] = run;
-    }
+        result_, [&](RunIndex run) { start(run, memory); }, [&](RunIndex run) { finish(run, memory); });
   }
 
   void check_required() {
@@ -271,9 +227,6 @@ class Replayer {
   Replay& result_ = lives_.replay;
   std::vector<Copy>& copies_ = lives_.copies;
   std::vector<RunIndex> latest_;
-  /// For each copy, how many reads of its storage have yet to finish.
-  std::vector<std::int32_t> unread_;
-  Bytes memory_ = 0;
   bool over_budget_ = false;
   MinHeap<std::pair<Time, RunIndex>> running_;
   MinHeap<std::int32_t> free_lanes_;

@@ -4,33 +4,30 @@
 #include <set>
 #include <utility>
 
+#include "plan/memory_counter.hpp"
+
 namespace remat {
 namespace {
 
 /// Bounds the cost of a start. If the budget is still in doubt after so many finishes, the run waits.
-constexpr int kMostFinishesAhead = 256;
+constexpr std::size_t kMostFinishesAhead = 256;
 
 /// Goes forward in time, since the user gives the order of the starts. The search orders finishes.
 class ForwardScheduler {
  public:
-  ForwardScheduler(const Problem& problem, const Plan& order, const Lifetimes& copies)
+  /// `lives` must be the replay of `order` on one lane.
+  ForwardScheduler(const Problem& problem, const Plan& order, const Lifetimes& lives)
       : problem_(problem),
         graph_(problem.graph),
         plan_(order),
-        copies_(copies),
-        readers_(copies.copies.size()),
+        run_count_(lives.replay.size()),
         finished_(graph_.size()),
-        memory_(graph_.resident()) {
-    for (const CopyIndex copy : copies.read) ++readers_[copies.storage_of(copy)];
-    for (std::size_t copy = 0; copy < readers_.size(); ++copy) {
-      if (copies.copies[copy].freed_by == kNeverFreed) ++readers_[copy];
-    }
-  }
+        memory_(problem, order.ops, lives) {}
 
   /// Under kOverlap a finish can raise memory. With `look_ahead`, a run waits until every finish to come
   /// fits.
   Plan run(bool look_ahead) && {
-    for (RunIndex run = 0; run < copies_.replay.size(); ++run) {
+    for (RunIndex run = 0; run < run_count_; ++run) {
       for (const OpIndex input : graph_.inputs(plan_.ops[run])) advance(finished_[input]);
       advance(now_);
       while (!try_start(run, look_ahead)) advance(running_.begin()->finish);
@@ -43,76 +40,56 @@ class ForwardScheduler {
  private:
   struct Running {
     Time finish = 0;
-    RunIndex run = 0;
-    /// What it takes until it finishes, and what its results take then.
-    Bytes load = 0;
-    Bytes made = 0;
+    MemoryCounter::Footprint footprint;
 
-    auto operator<=>(const Running&) const = default;
-    [[nodiscard]] Bytes growth() const { return std::max<Bytes>(0, made - load); }
+    bool operator<(const Running& other) const {
+      return std::pair(finish, footprint.run) < std::pair(other.finish, other.footprint.run);
+    }
+    /// Returns the most that its finish can add to the memory in use.
+    [[nodiscard]] Bytes growth() const { return std::max<Bytes>(0, footprint.results - footprint.working); }
   };
-
-  [[nodiscard]] Bytes bytes(CopyIndex copy) const { return graph_.result_bytes(copies_.copies[copy].result); }
-
-  [[nodiscard]] Running if_started(RunIndex run) const {
-    const OpIndex op = plan_.ops[run];
-    Running running{now_ + graph_.time_cost(op), run, graph_.run_mem(op)};
-    for (const CopyIndex copy : copies_.made_by(run)) {
-      const Copy& made = copies_.copies[copy];
-      const bool in_place = made.kind == Copy::Kind::kInPlace && readers_[made.shares] == 1;
-      if (problem_.rule == MemoryRule::kAdditive && !in_place) running.load += bytes(copy);
-      running.made += bytes(copy);
-    }
-    return running;
-  }
-
-  /// Counts a finish in `memory` and `readers_`. Returns whether it keeps to the budget.
-  bool finish(const Running& running, Bytes& memory) {
-    memory += running.made - running.load;
-    for (const CopyIndex copy : copies_.read_by(running.run)) {
-      const CopyIndex storage = copies_.storage_of(copy);
-      if (--readers_[storage] == 0) memory -= bytes(storage);
-    }
-    const bool fits = memory <= problem_.budget;
-    for (const CopyIndex copy : copies_.made_by(running.run)) memory -= readers_[copy] == 0 ? bytes(copy) : 0;
-    return fits;
-  }
 
   void advance(Time moment) {
     for (; !running_.empty() && running_.begin()->finish <= moment; running_.erase(running_.begin())) {
-      finish(*running_.begin(), memory_);
+      memory_.finish(running_.begin()->footprint);
       growth_ -= running_.begin()->growth();
     }
     now_ = std::max(now_, moment);
   }
 
-  bool finishes_fit(Bytes memory, Bytes growth) {
-    auto next = running_.begin();
+  /// Tells whether the runs in progress would finish within the budget if `added`, which must be among
+  /// them, started now. It leaves the count of memory as it was.
+  bool finishes_fit(const Running& added) {
+    const Bytes before = memory_.in_use();
+    memory_.start(added.footprint);
+    Bytes growth = growth_ + added.growth();
     bool fits = true;
-    for (int seen = 0; fits && memory + growth > problem_.budget; ++seen, ++next) {
-      fits = finish(*next, memory) && seen < kMostFinishesAhead;
+    tried_.clear();
+    for (auto next = running_.begin(); fits && memory_.in_use() + growth > problem_.budget; ++next) {
+      fits = memory_.finish(next->footprint) <= problem_.budget && tried_.size() < kMostFinishesAhead;
+      tried_.push_back(next->footprint.run);
       growth -= next->growth();
     }
-    while (next != running_.begin()) {
-      for (const CopyIndex copy : copies_.read_by((--next)->run)) ++readers_[copies_.storage_of(copy)];
-    }
+    memory_.rewind(before, tried_);
     return fits;
   }
 
   /// A run that does not fit even alone runs alone.
   bool try_start(RunIndex run, bool look_ahead) {
-    const Running running = if_started(run);
+    const OpIndex op = plan_.ops[run];
+    const Running running{now_ + graph_.time_cost(op),
+                          memory_.footprint(run, memory_.can_work_in_place(run))};
     const bool alone = running_.empty();
-    const Bytes memory = memory_ + running.load;
-    if (!alone && (std::ssize(running_) >= problem_.lanes || memory > problem_.budget)) return false;
+    const bool fits = memory_.in_use() + running.footprint.working <= problem_.budget;
+    if (!alone && (std::ssize(running_) >= problem_.lanes || !fits)) return false;
     running_.insert(running);
-    if (!alone && look_ahead && !finishes_fit(memory, growth_ + running.growth())) {
+    if (!alone && look_ahead && !finishes_fit(running)) {
       running_.erase(running);
       return false;
     }
-    memory_ = memory;
+    memory_.start(running.footprint);
     growth_ += running.growth();
-    finished_[plan_.ops[run]] = running.finish;
+    finished_[op] = running.finish;
     plan_.starts.push_back(now_);
     return true;
   }
@@ -120,15 +97,16 @@ class ForwardScheduler {
   const Problem& problem_;
   const Graph& graph_;
   Plan plan_;
-  const Lifetimes& copies_;
-  /// The reads of each storage that have not finished.
-  std::vector<std::int32_t> readers_;
-  /// When each operator's latest run finishes.
+  /// Only this many runs, from the first, can be made.
+  RunIndex run_count_;
+  /// Each operator's latest run finishes at this time.
   std::vector<Time> finished_;
   std::set<Running> running_;
+  /// These are the runs that finishes_fit has finished on trial.
+  std::vector<RunIndex> tried_;
   Time now_ = 0;
-  Bytes memory_;
-  /// The most that memory can rise as the runs in progress finish.
+  MemoryCounter memory_;
+  /// Memory can rise by no more than this as the runs in progress finish.
   Bytes growth_ = 0;
 };
 
@@ -136,11 +114,11 @@ class ForwardScheduler {
 
 Plan schedule(const Problem& problem, std::span<const OpIndex> order) {
   const Plan sequential{.ops = {order.begin(), order.end()}};
-  const Lifetimes copies = lifetimes(problem, sequential);
-  Plan safe = ForwardScheduler(problem, sequential, copies).run(true);
+  const Lifetimes lives = lifetimes(problem, sequential);
+  Plan safe = ForwardScheduler(problem, sequential, lives).run(true);
   if (problem.rule == MemoryRule::kAdditive) return safe;
   // A run that starts later may still finish in time to make room for an earlier one's result.
-  Plan eager = ForwardScheduler(problem, sequential, copies).run(false);
+  Plan eager = ForwardScheduler(problem, sequential, lives).run(false);
   const Replay tried = replay(problem, eager);
   if (tried.violation) return safe;
   const Replay known = replay(problem, safe);

@@ -55,6 +55,8 @@ struct Outcome {
   std::optional<Solution> solution;
   /// Without a plan: the operator that sets the least budget.
   std::optional<OpIndex> bottleneck;
+  /// If a plan that was read came with this graph, its buffers are found on it; see PlanFile.
+  std::optional<Graph> allocation_graph;
 };
 
 inline OpIndex peak_operator(const Problem& problem, const Plan& plan) {

@@ -70,7 +70,7 @@ std::tuple<Outcome, std::vector<Finding>, std::optional<Finding>> replayed(const
   if (any_lanes) problem.lanes = kUnlimitedLanes;
   PlanFile file = read_plan(content, problem);
   if (any_lanes) problem.lanes = file.lanes.value_or(1);
-  problem.graph = problem.graph.counting_marks(file.counts_marks);
+  if (file.graph) problem.graph = *file.graph;
 
   std::optional<Finding> fault;
   if (file.flaw) fault = finding(*file.flaw);
@@ -81,7 +81,11 @@ std::tuple<Outcome, std::vector<Finding>, std::optional<Finding>> replayed(const
     if (!file.flaw || (line > 0 && line <= file.flaw->line))
       fault = {true, line, line > 0 ? 1 : 0, violation->message};
   }
-  return {{std::move(problem), std::move(file.plan)}, findings(file.diagnostics), fault};
+  return {{.problem = std::move(problem),
+           .plan = std::move(file.plan),
+           .allocation_graph = file.allocation_graph},
+          findings(file.diagnostics),
+          fault};
 }
 
 Read<std::vector<Buffer>> read_buffer_file(const nb::bytes& bytes) {

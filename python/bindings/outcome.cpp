@@ -33,7 +33,6 @@ std::string state(const Outcome& outcome, const std::string& name, bool as_file)
   for (const OpIndex op : outcome.plan.ops) state.plan->ids.push_back(problem.graph.id(op));
   if (!name.empty()) state.fields.emplace_back("name", name);
   if (problem.lanes > 1) state.fields.emplace_back("lanes", std::to_string(problem.lanes));
-  if (!problem.graph.counts_marks()) state.fields.emplace_back("marks", "allocation");
   if (!problem.recompute) state.fields.emplace_back("once", "*");
   return link::write(state, as_file ? link::Carrier::kFile : link::Carrier::kFragment);
 }

@@ -95,7 +95,9 @@ class Search {
                                       std::optional<Bytes> capacity) const {
     const AllocateOptions how{strategy_of(strategy), alignment, capacity};
     const report::PlanFacts facts(outcome.problem, outcome.plan);
-    const PlanBuffers found = plan_buffers(outcome.problem, outcome.plan, how.strategy);
+    Problem stored = outcome.problem;
+    if (outcome.allocation_graph) stored.graph = *outcome.allocation_graph;
+    const PlanBuffers found = plan_buffers(stored, outcome.plan, how.strategy);
     const report::PlanStorage storage{facts, found};
     return lay_out(found.buffers, how, &storage);
   }

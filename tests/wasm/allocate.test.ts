@@ -70,9 +70,15 @@ test("marks reach the plan's buffers", async () => {
     "D 99\n0 A 0 3 8 1\n1 B 1 0 0 8 1 inplace=0\n2 C 1 1 0 8 1 identity=1\n3 D 1 2 0 8 1 external\n";
   const found = await remat.planBuffers(await problemOf(remat, text), { ops: Int32Array.of(0, 1, 2, 3) });
   expect(found.buffers.ids).toEqual(["0", "0.scratch"]);
-  expect([...found.kind]).toEqual([0, 1, 2, 3]);
-  expect([...found.resultBuffer]).toEqual([0, 0, 0, -1]);
+  expect([...found.copyKind]).toEqual([0, 1, 2, 3]);
+  expect([...found.copyBuffer]).toEqual([0, 0, 0, -1]);
   expect([...found.lastRun]).toEqual([3, 0]);
+  expect(found.actions).toEqual({
+    begin: Int32Array.of(0, 2, 3, 4, 6),
+    verb: Int32Array.of(0, 1, 0, 0, 0, 2),
+    after: Int32Array.of(0, 0, 0, 0, 0, 1),
+    subject: Int32Array.of(0, 1, 1, 2, 3, 0),
+  });
 });
 
 test("a stopped search resolves with its best layout", async () => {

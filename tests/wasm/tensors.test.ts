@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { NETWORK } from "../web/support/graphs.js";
 import { native, planner, problemOf } from "./support.js";
@@ -25,15 +26,29 @@ test("its plan is the command's, with lifetimes and a breakdown", async () => {
   expect(kinds[0]).toMatchObject({ name: "norm", recomputations: 1, paidTime: 2_000_000 });
 });
 
-test("a view takes no memory, unless marks count only in allocation; a kept output stays", async () => {
+test("a view takes no memory, and a kept output stays", async () => {
   const text =
     "out 150\n0 big 0 0 100 5\n1 reshape 1 0 0 100 0 identity=0\n2 out 1 1 0 10 1\n3 last 1 2 0 20 1\n";
   const remat = planner();
   const peakWith = async (overrides = {}) =>
     (await remat.baseline(await problemOf(remat, text, overrides))).peak;
   expect(await peakWith()).toBe(110);
-  expect(await peakWith({ countMarks: false })).toBe(200);
   expect(await peakWith({ output: "last", keep: ["big"] })).toBe(130);
+});
+
+test("a version 1 plan or link comes with a converted graph, on which it shows its old figures", async () => {
+  const remat = planner();
+  const sample = (name: string) => readFile(new URL(`../fixtures/plans/${name}`, import.meta.url), "utf8");
+  const problem = await problemOf(remat, await sample("marks.txt"));
+  const { plan, graph } = await remat.readPlan(problem, await sample("v1-marks.json"));
+  if (!plan || !graph) throw new Error("not converted");
+  expect((await remat.replay({ ...problem, graph }, plan)).peak).toBe(270);
+  expect((await remat.readPlan(problem, "0 1 2 3 4 5")).graph).toBeUndefined();
+
+  const { state } = await remat.readState(await sample("v1-marks.link"));
+  expect(state?.fields.marks).toBe("allocation");
+  const { file } = await remat.read(state?.text ?? "", { version1: "plans" });
+  expect(file).toMatchObject({ budget: 333, graph: { resultBytes: graph.resultBytes } });
 });
 
 test("checkpointing every block trades time for memory, and needs blocks", async () => {

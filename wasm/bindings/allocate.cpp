@@ -105,17 +105,21 @@ Search allocate_search(const Request& request) {
 val plan_buffers_call(Request& request) {
   const PlanBuffers found =
       plan_buffers(to_problem(request), to_plan(request.args["plan"]), to_strategy(request.args["strategy"]));
-  return object({{"buffers", buffers_to_js(found.buffers)},
-                 {"firstRun", to_js(found.first_run)},
-                 {"lastRun", to_js(found.last_run)},
-                 {"kind", column_of<std::int32_t>(found.runs, &RunStorage::kind)},
-                 {"resultBuffer", column_of<std::int32_t>(found.runs, &RunStorage::result)},
-                 {"scratchBuffer", column_of<std::int32_t>(found.runs, &RunStorage::scratch)},
-                 {"copyBegin", to_js(found.copy_begin)},
-                 {"copyKind", column_of<std::int32_t>(found.copies, &CopyStorage::kind)},
-                 {"copyBuffer", column_of<std::int32_t>(found.copies, &CopyStorage::buffer)},
-                 {"kept", to_js(found.kept)},
-                 {"residentBuffer", to_js(found.resident)}});
+  const auto [actions, begin] = buffer_actions(found);
+  return object(
+      {{"buffers", buffers_to_js(found.buffers)},
+       {"firstRun", to_js(found.first_run)},
+       {"lastRun", to_js(found.last_run)},
+       {"scratchBuffer", to_js(found.scratch)},
+       {"copyBegin", to_js(found.copy_begin)},
+       {"copyKind", column_of<std::int32_t>(found.copies, &CopyStorage::kind)},
+       {"copyBuffer", column_of<std::int32_t>(found.copies, &CopyStorage::buffer)},
+       {"kept", to_js(found.kept)},
+       {"residentBuffer", to_js(found.resident)},
+       {"actions", object({{"begin", to_js(begin)},
+                           {"verb", column_of<std::int32_t>(actions, &BufferAction::verb)},
+                           {"after", column_of<std::int32_t>(actions, &BufferAction::after)},
+                           {"subject", column_of<std::int32_t>(actions, &BufferAction::subject)}})}});
 }
 
 val read_buffers_call(Request& request) {

@@ -17,7 +17,7 @@ std::int32_t to_stage_count(const Arg& stages) {
 
 PartitionProblem to_partition_problem(const Request& request) {
   const Arg& args = request.args;
-  PartitionProblem problem{.graph = to_graph(request), .stages = to_stage_count(args["stages"])};
+  PartitionProblem problem{.graph = request.graph, .stages = to_stage_count(args["stages"])};
   if (args["bandwidthText"]) {
     const Bandwidth read = read_bandwidth(args["bandwidthText"].text(), problem.graph);
     if (has_errors(read.diagnostics)) throw std::invalid_argument(read.diagnostics.front().message);

@@ -2,6 +2,7 @@
 
 #include "bridge/model.hpp"
 #include "remat/breakdown.hpp"
+#include "remat/events.hpp"
 
 namespace remat::wasm {
 namespace {
@@ -18,15 +19,14 @@ val violation_to_js(const Violation& violation) {
 
 val replay_to_js(const Replay& result) {
   return object({{"start", to_js(result.start)},
+                 {"finish", to_js(result.finish)},
                  {"lane", to_js(result.lane)},
                  {"repeat", to_js(result.repeat)},
                  {"memoryBefore", to_js(result.memory_before)},
                  {"memoryDuring", to_js(result.memory_during)},
                  {"memoryAfter", to_js(result.memory_after)},
-                 {"freedBy", to_js(result.freed_by)},
+                 {"memoryLeft", to_js(result.memory_left)},
                  {"finishOrder", to_js(result.finish_order)},
-                 {"freed", to_js(result.freed)},
-                 {"freedBegin", to_js(result.freed_begin)},
                  {"time", to_js(result.time)},
                  {"peak", to_js(result.peak)},
                  {"peakRun", to_js(result.peak_run)},
@@ -52,6 +52,13 @@ val lifetimes_call(Request& request) {
                                {"kind", column_of<std::int32_t>(copies, &Copy::kind)},
                                {"shares", column_of<CopyIndex>(copies, &Copy::shares)},
                                {"freedBy", column_of<RunIndex>(copies, &Copy::freed_by)}}));
+  const Events events = events_of(lives);
+  result.set("events", object({{"start", to_js(events.start)},
+                               {"finish", to_js(events.finish)},
+                               {"nextRun", to_js(events.next_run)},
+                               {"counted", to_js(events.counted)},
+                               {"memory", to_js(events.memory)},
+                               {"level", to_js(events.level)}}));
   result.set("read", to_js(lives.read));
   result.set("readBegin", to_js(lives.read_begin));
   return result;

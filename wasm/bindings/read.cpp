@@ -22,7 +22,6 @@ GraphFile to_file(const Request& request) {
                  .require = to_require(args["require"])};
   if (args["budget"]) file.budget = args["budget"].limit();
   if (args["output"]) file.output = args["output"].text();
-  if (args["budgetShare"]) file.budget_share = args["budgetShare"].text();
   return file;
 }
 
@@ -41,7 +40,6 @@ Overrides to_overrides(const Arg& args) {
   if (args["keep"]) {
     for (const Arg& name : args["keep"].items()) overrides.keep.push_back(name.text());
   }
-  if (args["countMarks"]) overrides.count_marks = args["countMarks"].boolean();
   return overrides;
 }
 
@@ -60,6 +58,8 @@ ReadOptions to_read_options(const Arg& args) {
                       .lenient = flag("lenient")};
   if (const Arg from = args["sizesFrom"])
     options.sizes_from = static_cast<SizesFrom>(from.choice({"nodes", "edges"}));
+  if (const Arg purpose = args["version1"])
+    options.version_1 = static_cast<Version1>(purpose.choice({"plans", "allocation"}));
   if (const Arg format = args["inputFormat"]) {
     options.input_format = parse_input_format(format.text());
     // A model goes to a module of its own.
@@ -132,25 +132,24 @@ val make_problem_call(Request& request) {
   const auto [problem, diagnostics] = make_problem(to_file(request), overrides);
   if (has_errors(diagnostics)) return object({{"diagnostics", to_js(diagnostics)}});
   if (overrides.unit_sizes || !overrides.once.empty() || !overrides.keep.empty()) {
-    request.new_graph = problem.graph.counting_marks(true);
+    request.new_graph = problem.graph;
   }
   return object({{"problem", object({{"budget", to_js(problem.budget)},
                                      {"rule", to_js(to_string(problem.rule))},
                                      {"output", to_js(problem.output)},
                                      {"lanes", lanes_to_js(problem.lanes)},
                                      {"recompute", to_js(problem.recompute)},
-                                     {"requireAll", problem.require_all ? val(true) : val()},
-                                     {"countMarks", problem.graph.counts_marks() ? val() : val(false)}})},
+                                     {"requireAll", problem.require_all ? val(true) : val()}})},
                  {"diagnostics", to_js(diagnostics)}});
 }
 
 val read_plan_call(Request& request) {
   const PlanFile file = read_plan(request.args["input"].text(), to_problem(request));
+  request.new_graph = file.graph;
   return object({{"plan", has_errors(file.diagnostics) ? val() : to_js(file.plan)},
                  {"lines", to_js(file.lines)},
                  {"lanes", file.lanes ? lanes_to_js(*file.lanes) : val()},
                  {"flaw", file.flaw ? to_js(*file.flaw) : val()},
-                 {"countMarks", file.counts_marks ? val() : val(false)},
                  {"diagnostics", to_js(file.diagnostics)}});
 }
 

@@ -10,19 +10,18 @@ val write_report(Request& request) {
   const Problem problem = to_problem(request);
   const auto format =
       static_cast<PlanFormat>(args["format"].choice({"text", "json", "csv", "dot", "trace", "ops"}));
-  const WriteOptions options{.unit_sizes = args["unitSizes"] && args["unitSizes"].boolean()};
   std::string text;
   const TextSink sink = [&](std::string_view piece) { text += piece; };
   if (args["points"]) {
-    write_sweep(problem, to_points(args["points"], problem.graph), format, sink, options);
+    write_sweep(problem, to_points(args["points"], problem.graph), format, sink);
   } else if (args["plan"]) {
     const Plan plan = to_plan(args["plan"]);
     report::PlanFacts facts(problem, plan);
     if (args["flaw"]) facts.reject(args["flaw"]["message"].text());
     report::Writer out(sink);
-    report::write_report(out, facts, nullptr, format, options);
+    report::write_report(out, facts, nullptr, format, {});
   } else {
-    write_solution(problem, to_solution(args["solution"], problem.graph), format, sink, options);
+    write_solution(problem, to_solution(args["solution"], problem.graph), format, sink);
   }
   return to_js(text);
 }

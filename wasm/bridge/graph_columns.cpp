@@ -60,9 +60,8 @@ class Texts {
 template <typename Op, typename Visit>
 void for_each_detail(Op& op, Visit visit) {
   auto& marks = op.marks;
-  [&](auto&... parts) { (visit(parts), ...); }(
-      op.inputs, op.input_results, op.results, marks.inplace, marks.inplace_result, marks.identity,
-      marks.identity_result, marks.ignores, marks.ignored_results, marks.external, marks.device, op.weights);
+  [&](auto&... parts) { (visit(parts), ...); }(op.inputs, op.results, marks.inplace, marks.identity,
+                                               marks.ignores, marks.external, marks.device, op.weights);
 }
 
 template <typename Traits, typename Visit>
@@ -171,7 +170,8 @@ Graph graph_from_columns(const Arg& columns) {
     described.scope = scopes[op];
     described.alias = aliases[op];
     described.inputs.clear();
-    for (auto i = input_begin[op]; i < input_begin[op + 1]; ++i) described.inputs.push_back(ids[inputs[i]]);
+    for (auto i = input_begin[op]; i < input_begin[op + 1]; ++i)
+      described.inputs.emplace_back(ids[inputs[i]]);
     described.run_mem = run_mem[op];
     described.output_mem = output_mem[op];
     described.time_cost = time_cost[op];

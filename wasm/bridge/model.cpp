@@ -15,14 +15,9 @@ std::int32_t to_lanes(const Arg& lanes) {
   return static_cast<std::int32_t>(lanes.limit(1, kUnlimitedLanes));
 }
 
-Graph to_graph(const Request& request) {
-  const Arg count_marks = request.args["countMarks"];
-  return request.graph.counting_marks(!count_marks || count_marks.boolean());
-}
-
 Problem to_problem(const Request& request) {
   const Arg& args = request.args;
-  Problem problem{.graph = to_graph(request),
+  Problem problem{.graph = request.graph,
                   .budget = args["budget"].limit(),
                   .rule = to_rule(args["rule"]),
                   .lanes = to_lanes(args["lanes"]),

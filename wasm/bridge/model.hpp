@@ -9,8 +9,6 @@ namespace remat::wasm {
 
 [[nodiscard]] MemoryRule to_rule(const Arg& rule);
 [[nodiscard]] std::int32_t to_lanes(const Arg& lanes);
-/// The graph, with marks counting as `countMarks` says.
-[[nodiscard]] Graph to_graph(const Request& request);
 /// From arguments into which a `Problem` was spread.
 [[nodiscard]] Problem to_problem(const Request& request);
 /// From the `effort` and `seed` that `Engine.search` adds.

@@ -89,8 +89,9 @@ class Allocation {
     if (arguments_.has("--plan") && !file.budget && !overrides.budget) overrides.budget = "unlimited";
     const Problem problem = load_problem(file, input.name, overrides);
     if (!arguments_.has("--plan")) return from_solution(problem);
-    const CheckedPlan checked = load_plan(arguments_, "--plan", problem, &file, overrides);
-    return checked.fault ? Exit::kInvalidPlan : from_plan(checked.problem, checked.plan);
+    const CheckedPlan checked = load_plan(arguments_, "--plan", problem, input, overrides);
+    if (checked.fault) return Exit::kInvalidPlan;
+    return from_plan(checked.problem, checked.plan, checked.allocation_graph);
   }
 
  private:
@@ -107,9 +108,12 @@ class Allocation {
     return Exit::kNoPlan;
   }
 
-  [[nodiscard]] Exit from_plan(const Problem& problem, const Plan& plan) const {
+  [[nodiscard]] Exit from_plan(const Problem& problem, const Plan& plan,
+                               const std::optional<Graph>& allocation_graph = {}) const {
+    Problem stored = problem;
+    if (allocation_graph) stored.graph = *allocation_graph;
     const report::PlanFacts facts(problem, plan);
-    const PlanBuffers found = plan_buffers(problem, plan, options_.strategy);
+    const PlanBuffers found = plan_buffers(stored, plan, options_.strategy);
     const report::PlanStorage storage{facts, found};
     return lay_out(found.buffers, &storage);
   }

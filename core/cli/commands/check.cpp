@@ -15,7 +15,7 @@ Exit run_check(const Arguments& arguments) {
   const InputFile input = read_file(arguments.text("GRAPH", "-"));
   const GraphFile file = load_graph(input, arguments);
   const CheckedPlan checked =
-      load_plan(arguments, "PLAN", load_problem(file, input.name, overrides), &file, overrides);
+      load_plan(arguments, "PLAN", load_problem(file, input.name, overrides), input, overrides);
   const std::optional<Diagnostic>& fault = checked.fault;
   report::PlanFacts facts(checked.problem, checked.plan);
   if (fault) facts.reject(fault->message);

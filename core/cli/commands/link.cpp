@@ -45,7 +45,8 @@ std::string graph_text(const InputFile& input, GraphFile file, const Overrides& 
   return write_graph(file, check_writable(file.graph, file.format).empty() ? file.format : Format::kJson);
 }
 
-void add_fields(link::State& state, const Arguments& arguments, const Problem& problem) {
+void add_fields(link::State& state, const Arguments& arguments, const CheckedPlan& subject) {
+  const Problem& problem = subject.problem;
   const auto add = [&](const char* name, const std::optional<std::string>& value) {
     if (value) state.fields.emplace_back(name, *value);
   };
@@ -56,7 +57,7 @@ void add_fields(link::State& state, const Arguments& arguments, const Problem& p
     add(name, arguments.text(std::string("--") + name));
   }
   if (problem.lanes > 1) add("lanes", std::to_string(problem.lanes));
-  if (!problem.graph.counts_marks()) add("marks", "allocation");
+  if (subject.allocation_graph) add("marks", "allocation");
   if (!problem.recompute) add("once", "*");
   const auto seed = arguments.integer("--seed");
   if (seed) add("seed", std::to_string(*seed));
@@ -89,12 +90,12 @@ Exit run_link(const Arguments& arguments) {
   const InputFile input = read_file(arguments.text("GRAPH", "-"));
   const GraphFile file = load_graph(input, arguments);
   CheckedPlan subject{.problem = load_problem(file, input.name, overrides)};
-  if (arguments.has("--plan")) subject = load_plan(arguments, "--plan", subject.problem, &file, overrides);
+  if (arguments.has("--plan")) subject = load_plan(arguments, "--plan", subject.problem, input, overrides);
   if (subject.fault) return Exit::kInvalidPlan;
   check_lanes(subject.problem);
 
   link::State state{.graph = graph_text(input, file, overrides, arguments)};
-  add_fields(state, arguments, subject.problem);
+  add_fields(state, arguments, subject);
   if (!arguments.has("--plan")) subject.plan = find_plan(arguments, subject.problem).plan;
   if (subject.plan.ops.empty()) {
     print_message(input.name + ": no plan was found; remat solve says what would work");

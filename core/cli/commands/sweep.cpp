@@ -29,7 +29,7 @@ Exit run_sweep(const Arguments& arguments) {
   if (interrupted()) print_message("remat: stopped early; the remaining budgets were not solved");
   output.write([&](report::Writer& out) {
     const TextSink sink = [&](std::string_view piece) { out << piece; };
-    write_sweep(problem, points, plan_format(output), sink, write_options(arguments, output));
+    write_sweep(problem, points, plan_format(output), sink);
   });
   const auto has_plan = [](const SweepPoint& point) { return point.solution.has_plan(); };
   return std::ranges::any_of(points, has_plan) ? Exit::kDone : Exit::kNoPlan;

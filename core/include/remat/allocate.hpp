@@ -9,13 +9,14 @@
 #include "remat/control.hpp"
 #include "remat/plan.hpp"
 
+// Addresses for buffers; see docs/allocate.md.
 namespace remat {
 
 /// A buffer's position in a list, from 0.
 using BufferIndex = std::int32_t;
 inline constexpr BufferIndex kNoBuffer = -1;
 
-/// Bytes that need an address from the moment `lower` up to but not including `upper`.
+/// Stands for bytes that need an address from the moment `lower` up to but not including `upper`.
 struct Buffer {
   std::string id;
   std::int64_t lower = 0;
@@ -24,104 +25,124 @@ struct Buffer {
   /// The offset is a multiple of this.
   Bytes alignment = 1;
   std::int32_t device = 0;
-  /// A run's working memory, not a result: it takes no slot.
+  /// If true, it is a run's working memory and not a result, so it takes no slot.
   bool scratch = false;
-  /// For people, as in `addmm_3` or `layer_norm[1]`. Unlike the id, it need not be unique, and may be empty.
+  /// Reports show this name, such as `layer_norm[1]`. Unlike the id, it need not be unique, and may be empty.
   std::string name;
 
   bool operator==(const Buffer&) const = default;
 };
 
 enum class Strategy : std::uint8_t {
-  /// Any addresses, in as small an arena as can be found.
+  /// Buffers get any addresses, in as small an arena as can be found.
   kOffsets,
-  /// Whole blocks, reused by requests of a similar size.
+  /// Buffers get whole blocks, which requests of a similar size reuse.
   kPool,
-  /// One slot for each result, and as few slots as possible.
+  /// Each result gets one slot, and as few slots as possible are used.
   kSlots,
 };
 
-/// Where one run's bytes are.
-struct RunStorage {
-  enum class Kind : std::uint8_t { kOwn, kInPlace, kView, kExternal };
-  /// How its first result came by its buffer. A view of an external result is kExternal too.
-  Kind kind = Kind::kOwn;
-  /// kNoBuffer for kExternal.
-  BufferIndex result = kNoBuffer;
-  /// kNoBuffer when the operator needs no scratch memory.
-  BufferIndex scratch = kNoBuffer;
-};
-
-/// Where one result of one run is.
+/// Says where one result of one run is stored.
 struct CopyStorage {
-  RunStorage::Kind kind = RunStorage::Kind::kOwn;
-  /// kNoBuffer for kExternal.
+  /// This is the replay's kind, except that a view of an external result is kExternal too, and that no
+  /// storage is shared between devices.
+  Copy::Kind kind = Copy::Kind::kOwn;
+  /// It is kNoBuffer for an external result.
   BufferIndex buffer = kNoBuffer;
 };
 
-/// The buffers that a plan needs. Results that share storage share one buffer.
+/// Lists the buffers that a plan needs. Results that share storage share one buffer.
 struct PlanBuffers {
   std::vector<Buffer> buffers;
-  /// For each buffer, the run that first needs it, and the run whose finish releases it.
+  /// Each buffer is first needed by `first_run`, and is released by the finish of `last_run`.
   std::vector<RunIndex> first_run;
   std::vector<RunIndex> last_run;
-  std::vector<RunStorage> runs;
+  /// Each run has its scratch memory in this buffer, or has kNoBuffer if it needs none.
+  std::vector<BufferIndex> scratch;
   /// Result k of a run is `copies[copy_begin[run] + k]`.
   std::vector<CopyStorage> copies;
   std::vector<CopyIndex> copy_begin;
-  /// For each buffer, 1 if it is never released. Its `last_run` is then the last to finish.
+  /// A buffer that is never released has 1 here. Its `last_run` is then the last to finish.
   std::vector<std::uint8_t> kept;
-  /// The buffer of the graph's resident bytes, if it has any.
+  /// This buffer holds the graph's resident bytes, if it has any.
   BufferIndex resident = kNoBuffer;
+  /// The buffers' lifetimes follow this rule.
+  MemoryRule rule = MemoryRule::kAdditive;
 };
 
-/// Holds what the replay holds, under the problem's memory rule; kSlots always follows kAdditive, since a
-/// slot is allocated before its step. A plan that is over budget or incomplete still has buffers. One with a
-/// run that cannot be made throws std::invalid_argument.
+/// Finds buffers that hold what the replay holds, under the problem's memory rule. kSlots always follows
+/// kAdditive, since a slot is allocated before its step. A plan that is over budget or incomplete still has
+/// buffers, but one with a run that cannot be made throws std::invalid_argument.
 [[nodiscard]] PlanBuffers plan_buffers(const Problem& problem, const Plan& plan,
                                        Strategy strategy = Strategy::kOffsets);
+
+/// Describes one thing that a runtime does to a buffer, before or after a run.
+struct BufferAction {
+  enum class Verb : std::uint8_t {
+    /// Gives a result its storage, in the way that its CopyStorage says.
+    kStore,
+    /// Takes the run's scratch memory, which goes without an action of its own when the run finishes.
+    kScratch,
+    kRelease,
+  };
+  Verb verb = Verb::kStore;
+  /// If true, it is done once the run has finished, and otherwise before the run starts.
+  bool after = false;
+  /// For kStore this is a position in PlanBuffers::copies, and otherwise one in PlanBuffers::buffers.
+  std::int32_t subject = 0;
+};
+
+/// The actions of each run lie from `actions[begin[run]]` up to `actions[begin[run + 1]]`.
+struct BufferActions {
+  std::vector<BufferAction> actions;
+  std::vector<std::int32_t> begin;
+};
+
+/// Tells a plan's buffers step by step, for a caller that narrates them. A runtime must keep the order of a
+/// run's actions, since a result may be given the bytes of a buffer that was released just before.
+[[nodiscard]] BufferActions buffer_actions(const PlanBuffers& found);
 
 struct AllocateOptions {
   Strategy strategy = Strategy::kOffsets;
   /// Every offset is a multiple of this, as well as of its buffer's own alignment.
   Bytes alignment = 1;
-  /// The room on each device. The search ends as soon as the arena fits.
+  /// Each device has this much room. The search ends as soon as the arena fits.
   std::optional<Bytes> capacity;
-  /// For kPool: by what factor a block's size may differ from the request's. 0 turns reuse off.
+  /// With kPool, a block's size may differ from the request's by this factor, and 0 turns reuse off.
   /// Without a value, the best of 1, 2, 4, 8 and 16 is kept.
   std::optional<std::int32_t> range = 16;
 };
 
-/// One device's memory.
+/// Describes one device's memory.
 struct Arena {
   std::int32_t device = 0;
-  /// The highest end of a buffer.
+  /// No buffer ends above this address.
   Bytes size = 0;
-  /// The most bytes alive at once.
+  /// This many bytes are alive at the fullest moment.
   Bytes lower_bound = 0;
-  /// No layout is smaller. Proved; alignment or the search can put it above `lower_bound`.
+  /// It is proved that no layout is smaller. Alignment or the search can put it above `lower_bound`.
   Bytes proved_bound = 0;
-  /// How many pool blocks or slots there are.
+  /// There are this many pool blocks or slots.
   std::int32_t blocks = 0;
 
   bool operator==(const Arena&) const = default;
 };
 
 struct Layout {
-  /// For each buffer, its address in its device's arena.
+  /// Each buffer lies at this address in its device's arena.
   std::vector<Bytes> offsets;
-  /// For each buffer, its pool block or slot, from 0 on each device. Scratch blocks are numbered after the
-  /// slots. Empty for kOffsets.
+  /// Each buffer lies in this pool block or slot, counted from 0 on each device. Scratch blocks are numbered
+  /// after the slots. With kOffsets the list is empty.
   std::vector<std::int32_t> blocks;
-  /// By device, ascending.
+  /// The arenas are sorted by device.
   std::vector<Arena> arenas;
-  /// The range that kPool used.
+  /// kPool used this range, which matters if the options left it open.
   std::int32_t range = 0;
 
-  /// Totals over the devices.
+  /// These two return totals over the devices.
   [[nodiscard]] Bytes arena() const;
   [[nodiscard]] Bytes lower_bound() const;
-  /// Whether every device's arena is within `capacity`.
+  /// Tells whether every device's arena is within `capacity`.
   [[nodiscard]] bool fits(Bytes capacity) const;
 
   bool operator==(const Layout&) const = default;

@@ -12,62 +12,65 @@
 // A plan in the terms of the model that it is for; see docs/model.md.
 namespace remat {
 
-/// The part of an operator's name that is not numbering or a path: "addmm" of "addmm_34".
+/// Returns the part of an operator's name that is not numbering or a path: "addmm" of "addmm_34".
 [[nodiscard]] std::string_view operator_kind(std::string_view name);
 
-/// The row of the operators that have no scope, in a graph where others do.
+/// Names the row of the operators that have no scope, in a graph where others do.
 inline constexpr std::string_view kNoModule = "(no module)";
 
-/// What a plan does with the operators of one module or of one kind.
+/// Sums up what a plan does with the operators of one module or of one kind.
 struct BreakdownRow {
-  /// A module's dotted path, or a kind.
+  /// The name is a module's dotted path, or a kind.
   std::string name;
-  /// For a module, the position of the row that includes it.
+  /// A module is included in the row at this position, unless it is outermost.
   std::optional<std::int32_t> parent;
-  /// For a module that is split, how many pieces it has, and otherwise 0. They are named "piece 2 of 8".
+  /// A module that is split has this many pieces, with names such as "piece 2 of 8". Any other row has 0.
   std::int32_t pieces = 0;
-  /// Those that run, and those of them that run again.
+  /// These count the operators that run, those of them that run again, and their repeated runs.
   std::int32_t operators = 0;
   std::int32_t recomputed_operators = 0;
   std::int32_t recomputations = 0;
-  /// The bytes of their results that are alive as Breakdown::run starts.
+  /// This many bytes of their results are alive as Breakdown::run starts.
   Bytes kept = 0;
-  /// How many more would be without recomputation. Below 0 where results are held for a recomputation.
+  /// This many more would be alive without recomputation. It is below 0 where results are held for a
+  /// recomputation.
   Bytes saved = 0;
-  /// Of running each once, and of the recomputations.
+  /// Running each operator once takes `base_time`, and the recomputations take `paid_time`.
   Time base_time = 0;
   Time paid_time = 0;
 };
 
 struct Breakdown {
-  /// The run at which the same order would have its peak if nothing were recomputed.
+  /// The rows count memory at this run, where the order would have its peak if nothing were recomputed.
   RunIndex run = 0;
   BreakdownRow total;
-  /// Each before those inside it, which it includes, so the outermost add up to the total. Empty for a graph
-  /// without scopes.
+  /// Each module comes before those inside it, which it includes, so the outermost add up to the total. A
+  /// graph without scopes has none.
   std::vector<BreakdownRow> modules;
-  /// By falling time paid, then by falling bytes saved and kept.
+  /// The kinds are sorted by falling time paid, then by falling bytes saved and kept.
   std::vector<BreakdownRow> kinds;
-  /// What is split, such as "layers.*.mlp (24 modules) in 4 pieces". Empty if nothing is.
+  /// This says what is split, as in "layers.*.mlp (24 modules) in 4 pieces". It is empty if nothing is.
   std::string split;
 };
 
-/// Takes the runs one after another, also those of a parallel plan, as far as they can be replayed.
+/// Tells what a plan keeps and recomputes, by module and by kind of operator. It takes the runs one after
+/// another, also those of a parallel plan, as far as they can be replayed.
 [[nodiscard]] Breakdown breakdown(const Problem& problem, const Plan& plan);
 
-/// The place where memory cannot be lowered, and what fills it there.
+/// Names the place where memory cannot be lowered, and what fills it there.
 struct MemoryFloor {
   std::optional<OpIndex> op;
-  /// The scope of `op`, or else of the largest tensor that has one.
+  /// This is the scope of `op`, or else of the largest tensor that has one.
   std::string module;
-  /// Results that take memory, largest first.
+  /// These results take memory there. The largest comes first.
   std::vector<ResultIndex> tensors;
 };
 
-/// For the place of a MemoryBound: what is held there, with what its operator reads and makes.
+/// Explains a MemoryBound, whose `op` and `held` the caller passes. The tensors are those that are held, and
+/// those that the operator reads and makes.
 [[nodiscard]] MemoryFloor memory_floor(const Graph& graph, std::optional<OpIndex> op,
                                        std::span<const ResultIndex> held);
-/// For the step at which a plan has its peak.
+/// Explains the step at which a plan has its peak.
 [[nodiscard]] MemoryFloor memory_floor(const Problem& problem, const Plan& plan);
 
 }  // namespace remat

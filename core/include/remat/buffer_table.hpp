@@ -13,19 +13,20 @@
 namespace remat {
 
 struct BufferFile {
-  /// In the order of the rows. Empty when there are errors.
+  /// The buffers keep the order of the rows. There are none when there are errors.
   std::vector<Buffer> buffers;
   std::vector<Diagnostic> diagnostics;
 };
 
-/// Whether the bytes have the header of a table of buffers, and so are not a graph.
+/// Tells whether the bytes have the header of a table of buffers, and so are not a graph.
 [[nodiscard]] bool is_buffer_table(std::string_view bytes);
 
-/// Reads any encoding that read_graph does. Bad input never throws: it comes back as diagnostics.
+/// Reads a table in any encoding that read_graph does.
+/// Bad input never throws: it comes back as diagnostics.
 [[nodiscard]] BufferFile read_buffers(std::string_view bytes);
 
-/// With one offset for each buffer or none at all, in which case read_buffers reads the table back.
-/// Throws std::invalid_argument for any other number of offsets.
+/// Writes the table. Give one offset for each buffer, or none at all for a table that read_buffers reads
+/// back. Throws std::invalid_argument for any other number of offsets.
 void write_buffers(std::span<const Buffer> buffers, std::span<const Bytes> offsets, const TextSink& sink);
 
 }  // namespace remat

@@ -30,7 +30,7 @@ class NodeList {
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] bool empty() const { return size() == 0; }
   const Node& operator[](std::size_t index) const;
-  /// Leaves copies of the list as they were.
+  /// Appends to this list alone, and leaves its copies as they were.
   void push_back(Node node);
 
  private:
@@ -38,7 +38,7 @@ class NodeList {
   std::shared_ptr<Storage> storage_;
 };
 
-/// Different for every Node made, and kept by its copies. It tells apart nodes that share a name.
+/// Tells apart nodes that share a name. It differs for every Node that is made, and copies keep it.
 class NodeIdentity {
  public:
   NodeIdentity() noexcept;
@@ -57,8 +57,8 @@ struct Node {
   NodeIdentity identity = {};
 };
 
-/// The fastest order found that produces the output within `total_memory` by the overlap rule. A node that
-/// is recomputed appears again; one that the output does not need does not appear.
+/// Returns the fastest order found that produces the output within `total_memory` by the overlap rule. A node
+/// that is recomputed appears again; one that the output does not need does not appear.
 ///
 /// An input stands for the node in `all_nodes` that it was copied from, or else the only one with its name.
 /// Throws std::invalid_argument if the nodes are not a graph with that output, and std::runtime_error,

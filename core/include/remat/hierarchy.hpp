@@ -15,40 +15,41 @@ using BlockIndex = std::int32_t;
 inline constexpr std::int32_t kMaxBlockFanOut = 48;
 
 enum class BlockKind : std::uint8_t {
-  /// The whole graph.
+  /// It is the whole graph.
   kRoot,
-  /// A part that shares only tiny or widely read results with the rest.
+  /// It shares only tiny or widely read results with the rest.
   kPiece,
-  /// A forward block together with the backward block that reads its results.
+  /// It joins a forward block with the backward block that reads its results.
   kLayer,
   kForward,
   kBackward,
-  /// Neighbours that are put together to keep the fan-out small.
+  /// It holds neighbours that are put together only to keep the fan-out small.
   kGroup,
 };
 
-/// "root", "piece", "layer", "forward", "backward" or "group".
+/// Returns "root", "piece", "layer", "forward", "backward" or "group".
 [[nodiscard]] std::string_view block_kind_name(BlockKind kind);
 
 struct Block {
-  /// -1 for the root.
+  /// The root has -1 for its parent.
   BlockIndex parent = -1;
   BlockKind kind = BlockKind::kRoot;
-  /// The first block with the same edges and sizes as this one. Names, ids and times may differ.
+  /// This is the first block with the same edges and sizes. Names, ids and times may differ.
   BlockIndex shape = 0;
-  /// How many blocks in the whole graph have this shape.
+  /// This many blocks in the whole graph have this shape.
   std::int32_t repeat = 1;
-  /// The operators in this block and all below it.
+  /// This counts the operators in the block and in all below it.
   std::int32_t op_count = 0;
 
   bool operator==(const Block&) const = default;
 };
 
-/// A tree of blocks over a graph's operators. Edges between two blocks may run both ways.
+/// Groups a graph's operators into a tree of blocks, so that a large graph can be drawn folded. Edges between
+/// two blocks may run both ways, so the caller must not take the blocks for an acyclic graph.
 struct Hierarchy {
   /// The root is first, and every block comes after its parent.
   std::vector<Block> blocks;
-  /// For each operator, the block that directly holds it.
+  /// Each operator is held directly by this block.
   std::vector<BlockIndex> block_of;
 
   bool operator==(const Hierarchy&) const = default;

@@ -9,19 +9,20 @@
 
 #include "remat/graph.hpp"
 
+// Plans, and the replay that judges them by the rules in docs/model.md.
 namespace remat {
 
-/// When a result starts to count against the budget; see docs/model.md.
+/// Says when a result starts to count against the budget.
 enum class MemoryRule : std::uint8_t {
-  /// When its operator starts.
+  /// It counts from the start of its operator.
   kAdditive,
-  /// When its operator has finished and let go of its scratch memory and spent inputs.
+  /// It counts once its operator has finished and let go of its scratch memory and spent inputs.
   kOverlap,
 };
 
 inline constexpr std::int32_t kUnlimitedLanes = std::numeric_limits<std::int32_t>::max();
 
-/// Everything that decides whether a plan is valid.
+/// Holds everything that decides whether a plan is valid.
 struct Problem {
   Graph graph;
   Bytes budget = kMaxValue;
@@ -29,11 +30,11 @@ struct Problem {
   /// This operator, the producers of the graph's kept outputs and what they depend on must run. With neither,
   /// every operator must.
   std::optional<OpIndex> output;
-  /// How many runs may be in progress at once.
+  /// No more than this many runs may be in progress at once.
   std::int32_t lanes = 1;
-  /// False makes every operator `once`.
+  /// If false, no operator may run twice.
   bool recompute = true;
-  /// Every operator must run, whatever the outputs are.
+  /// If true, every operator must run, whatever the outputs are.
   bool require_all = false;
 
   [[nodiscard]] bool requires_everything() const {
@@ -44,16 +45,16 @@ struct Problem {
 /// A run's position in a Plan, from 0.
 using RunIndex = std::int32_t;
 
+/// Lists runs in the order in which they start. An operator that occurs again is recomputed.
 struct Plan {
-  /// The operator of each run, by start time.
   std::vector<OpIndex> ops;
-  /// The start of each run. Empty when every run starts as the one before it ends.
+  /// Give one start time for each run, or none if every run starts as the one before it ends.
   std::vector<Time> starts;
 
   bool operator==(const Plan&) const = default;
 };
 
-/// The first thing wrong with a plan.
+/// Describes the first thing that is wrong with a plan.
 struct Violation {
   enum class Kind : std::uint8_t {
     kUnknownOperator,
@@ -67,79 +68,75 @@ struct Violation {
     kRequiredNotRun,
   };
   Kind kind = Kind::kUnknownOperator;
-  /// The plan's length for kRequiredNotRun.
+  /// This run is at fault. For kRequiredNotRun it is the plan's length.
   RunIndex run = 0;
-  /// A sentence for people, which counts steps from 1.
+  /// The message is a sentence for people, which counts steps from 1.
   std::string message;
 };
 
-/// What a plan does, with one entry for each run in every array.
+/// Records what a plan does, with one entry for each run in every array.
 ///
 /// The arrays stop before a run that cannot be made at all; what it and later runs read is still held. Going
 /// over the budget, repeating a `once` operator or leaving out a required one does not stop them, so such a
 /// plan can still be drawn. Every figure of memory includes the graph's resident bytes.
 struct Replay {
   std::vector<Time> start;
-  /// The lowest lane that was free at the start.
+  std::vector<Time> finish;
+  /// A run takes the lowest lane that is free at its start.
   std::vector<std::int32_t> lane;
-  /// How many earlier runs the operator had: above 0 for a recomputation.
+  /// Counts the operator's earlier runs, so it is above 0 for a recomputation.
   std::vector<std::int32_t> repeat;
-  /// Memory in use just before the run starts.
+  /// This much memory is in use just before the run starts.
   std::vector<Bytes> memory_before;
-  /// Memory in use once it has started.
+  /// This much is in use once it has started.
   std::vector<Bytes> memory_during;
-  /// Memory in use once it has finished, with its own results even if nobody reads them.
+  /// This much is in use as it finishes, with its own results even if nobody reads them.
   std::vector<Bytes> memory_after;
-  /// The run whose finish frees the last of this run's results: the reader that finishes last, or else
-  /// itself. If one is never freed, the last run to finish. Lifetimes has each result on its own.
-  std::vector<RunIndex> freed_by;
-  /// Runs in the order in which they finish.
+  /// This much is left once those unread results have been freed.
+  std::vector<Bytes> memory_left;
+  /// Lists the runs in the order in which they finish.
   std::vector<RunIndex> finish_order;
-  /// The runs whose results each run frees are `freed[freed_begin[run]]` up to `freed_begin[run + 1]`.
-  /// A run with a result that is never freed is not listed.
-  std::vector<RunIndex> freed;
-  std::vector<RunIndex> freed_begin;
 
-  /// The last finish.
+  /// The last run finishes at this time.
   Time time = 0;
   Bytes peak = 0;
-  /// The first run at whose start or finish memory is at its peak.
+  /// Memory first reaches its peak at the start or the finish of this run.
   RunIndex peak_run = 0;
-  /// Empty for a valid plan.
+  /// A plan is valid only if this is empty, so check it before relying on the figures.
   std::optional<Violation> violation;
 
   [[nodiscard]] RunIndex size() const { return static_cast<RunIndex>(start.size()); }
-  [[nodiscard]] std::span<const RunIndex> frees(RunIndex run) const {
-    return {freed.data() + freed_begin[run], freed.data() + freed_begin[run + 1]};
-  }
 };
 
-/// Runs the plan by the rules, trusting nothing. Every figure that a user sees comes from here.
+/// Runs any plan by the rules, trusting nothing. Every figure that a user sees comes from here.
 [[nodiscard]] Replay replay(const Problem& problem, const Plan& plan);
 
 /// A copy's position in Lifetimes, from 0.
 using CopyIndex = std::int32_t;
 inline constexpr RunIndex kNeverFreed = -1;
 
-/// One result of one run. It takes Graph::result_bytes from its run's start, or from its finish under
-/// kOverlap or if it is kInPlace, until the finish of `freed_by`.
+/// A copy is one result of one run. It takes Graph::result_bytes from its run's start or finish until the
+/// finish of `freed_by`.
 struct Copy {
+  /// Says whether it has storage of its own, takes over an input's, shows an input's, or is the caller's.
   enum class Kind : std::uint8_t { kOwn, kInPlace, kView, kExternal };
   RunIndex run = 0;
   ResultIndex result = 0;
-  /// For kView, the copy whose storage it shows, which is no view. For kInPlace, the copy whose storage it
-  /// takes. Otherwise itself.
+  /// A view shows the storage of this copy, which is no view itself. A copy in place takes over the storage
+  /// of this one. Any other copy names itself.
   CopyIndex shares = 0;
-  /// The reader that finishes last, those of its views included, or else its own run. kNeverFreed for a kept
-  /// output, and for what is read beyond the end of a replay that stops short.
+  /// It is freed by the reader that finishes last, those of its views included, or else by its own run. This
+  /// is kNeverFreed for a kept output, and for what is read beyond the end of a replay that stops short.
   RunIndex freed_by = 0;
   Kind kind = Kind::kOwn;
+  /// If true, it counts against the budget from its run's start, and otherwise from its finish.
+  bool counts_from_start = false;
 };
 
-/// A replay, result by result.
+/// Adds to a replay the life of every copy.
 struct Lifetimes {
   Replay replay;
-  /// By run, and within a run by result. Those of each run begin at `copy_begin[run]`.
+  /// The copies are listed by run, and within a run by result. Those of a run begin at `copy_begin[run]`.
   std::vector<Copy> copies;
   std::vector<CopyIndex> copy_begin;
   /// The copies that each run reads, in the order of Graph::reads, begin at `read[read_begin[run]]`.
@@ -152,19 +149,20 @@ struct Lifetimes {
   [[nodiscard]] std::span<const CopyIndex> read_by(RunIndex run) const {
     return {read.data() + read_begin[run], read.data() + read_begin[run + 1]};
   }
-  /// The copy whose bytes a reader of this one reads.
+  /// Returns the copy whose bytes a reader of this one reads.
   [[nodiscard]] CopyIndex storage_of(CopyIndex copy) const {
     return copies[copy].kind == Copy::Kind::kView ? copies[copy].shares : copy;
   }
 };
 
+/// Replays the plan as `replay` does, for a caller that must know which result is in memory when.
 [[nodiscard]] Lifetimes lifetimes(const Problem& problem, const Plan& plan);
 
-/// The operators that must run, ascending.
+/// Returns the operators that must run, in ascending order.
 [[nodiscard]] std::vector<OpIndex> required_ops(const Problem& problem);
 
-/// The peak of running every operator once, in file order. A budget of p% is the resident bytes and p% of
-/// the rest of this.
+/// Returns the peak of running every operator once, in file order. A budget of p% is the resident bytes and
+/// p% of the rest of this peak.
 [[nodiscard]] Bytes file_order_peak(const Graph& graph, MemoryRule rule);
 
 }  // namespace remat

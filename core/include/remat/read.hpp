@@ -19,11 +19,11 @@ namespace remat {
 struct Diagnostic {
   enum class Severity : std::uint8_t { kWarning, kError };
   Severity severity = Severity::kError;
-  /// From 1, or 0 when the message is about no one place.
+  /// Lines count from 1. It is 0 when the message is about no one place.
   std::int32_t line = 0;
-  /// In Unicode code points from 1, or 0 with no line.
+  /// Columns count Unicode code points from 1. It is 0 when there is no line.
   std::int32_t column = 0;
-  /// One line of valid UTF-8 without control characters.
+  /// It is one line of valid UTF-8 without control characters, so it is safe to print.
   std::string message;
 
   bool operator==(const Diagnostic&) const = default;
@@ -31,9 +31,10 @@ struct Diagnostic {
 
 [[nodiscard]] bool has_errors(std::span<const Diagnostic> diagnostics);
 
+/// Lists the forms in which graphs are written.
 enum class Format : std::uint8_t { kChallenge, kListing, kNamed, kJson, kDot };
 
-/// Every form that is read: those of Format, in its order, and then other tools'.
+/// Lists every form that is read: those of Format, in its order, and then other tools'.
 enum class InputFormat : std::uint8_t {
   kChallenge,
   kListing,
@@ -47,16 +48,16 @@ enum class InputFormat : std::uint8_t {
   kOnnx,
 };
 
-/// Where a file has its sizes.
+/// Says where a file has its sizes.
 enum class SizesFrom : std::uint8_t { kNodes, kEdges };
 
-/// What must run: the output and what it depends on, or every operator.
+/// Says what must run: the output and what it depends on, or every operator.
 enum class Require : std::uint8_t { kOutput, kAll };
 
-/// The words that files and flags use: "challenge", "listing", "named", "json" and "dot", and for input also
-/// "node-link", "mxnet", "mermaid", "edge-list" and "onnx"; "additive" and "overlap"; "output" and "all";
-/// "ns", "us", "ms" and "s", with "" for no unit; "bytes" and "slots"; "nodes" and "edges". Parsing ignores
-/// letter case.
+/// These convert to and from the words of files and flags: "challenge", "listing", "named", "json" and "dot",
+/// and for input also "node-link", "mxnet", "mermaid", "edge-list" and "onnx"; "additive" and "overlap";
+/// "output" and "all"; "ns", "us", "ms" and "s", with "" for no unit; "bytes" and "slots"; "nodes" and
+/// "edges". Parsing ignores letter case, and returns nothing for an unknown word.
 [[nodiscard]] std::string_view to_string(Format format);
 [[nodiscard]] std::string_view to_string(MemoryRule rule);
 [[nodiscard]] std::string_view to_string(Require require);
@@ -71,30 +72,43 @@ enum class Require : std::uint8_t { kOutput, kAll };
 [[nodiscard]] std::optional<Require> parse_require(std::string_view word);
 [[nodiscard]] std::optional<TimeUnit> parse_time_unit(std::string_view word);
 
-/// How to read a file that another tool wrote.
+/// Version 1 plans and links were made when marks counted only in allocation. To show the figures that they
+/// showed, their graph is converted to today's terms, in one way for each purpose.
+enum class Version1 : std::uint8_t {
+  /// The graph loses those marks. Replay and search plans with it.
+  kForPlans,
+  /// The graph keeps them, with the sizes that its buffers had. Give it only to plan_buffers.
+  kForAllocation,
+};
+
+/// Says how to read a file that another tool, or an earlier release, wrote.
 struct ReadOptions {
-  /// The attributes that hold a node's size and its time.
+  /// A node's size and time are taken from the attributes of these names.
   std::optional<std::string> size_key;
   std::optional<std::string> time_key;
-  /// The sizes of an ONNX model's free dimensions, by name.
+  /// Give the size of each free dimension of an ONNX model here, by name.
   std::map<std::string, std::int64_t> dims;
-  /// Makes an estimated training step of an ONNX model.
+  /// If true, an ONNX model becomes an estimated training step.
   bool training = false;
-  /// Reads the file as this, whatever it looks like.
+  /// The file is read as this format, whatever it looks like.
   std::optional<InputFormat> input_format;
-  /// Such as "4KiB" and "0.5". They stand for the sizes and times that the file leaves out.
+  /// These texts, such as "4KiB" and "0.5", stand for the sizes and times that the file leaves out.
   std::optional<std::string> default_size;
   std::optional<std::string> default_time;
-  /// As in Overrides, so that sizes may be missing.
+  /// If true, each result counts as one slot, so that sizes may be missing.
   bool unit_sizes = false;
   /// Without it, a node's own size wins over those on its edges.
   std::optional<SizesFrom> sizes_from;
-  /// Reads `a -> b` as "a depends on b".
+  /// If true, `a -> b` is read as "a depends on b".
   bool reverse_edges = false;
-  /// For a graph that release 0.1 stored in a link or a browser. That release took a missing size for one
-  /// byte, and passed over `resident`, `outputs`, `results`, and sizes on edges unless their key was named.
+  /// Set this for a graph that release 0.1 stored in a link or a browser. That release took a missing size
+  /// for one byte, and passed over `resident`, `outputs`, `results`, and sizes on edges unless their key was
+  /// named.
   bool lenient = false;
-  /// What messages call the options, by the command's flags such as "--size-key". Others go by their flags.
+  /// Set this for the graph of a link whose field `marks` is `allocation`.
+  std::optional<Version1> version_1;
+  /// Messages name options by the command's flags. To have a flag such as "--size-key" called something else,
+  /// map it to that name.
   std::map<std::string, std::string> option_names;
 
   [[nodiscard]] std::string name_of(const std::string& flag) const {
@@ -103,91 +117,92 @@ struct ReadOptions {
   }
 };
 
-/// What ReadOptions can say about a file. It is filled in even when there are errors.
+/// Helps a caller to choose the ReadOptions for a file. It is filled in even when there are errors.
 struct Origin {
-  /// Such as "ONNX" or "Mermaid", which count as Format::kJson. Empty for the forms that write_graph writes.
+  /// This names another tool's form, such as "ONNX" or "Mermaid", which counts as Format::kJson. It is empty
+  /// for the forms that write_graph writes.
   std::string format;
-  /// The attributes that hold numbers.
+  /// These attributes hold numbers, so they may serve as `size_key` or `time_key`.
   std::vector<std::string> numeric_keys;
   std::vector<std::string> free_dims;
-  /// Those of them whose sizes the error asks for.
+  /// The error asks for the sizes of these free dimensions.
   std::vector<std::string> missing_dims;
-  /// What the file was taken for. Absent if it is no graph at all.
+  /// The file was taken for this format. There is none if it is no graph at all.
   std::optional<InputFormat> input_format;
-  /// Whether some operators have no size, and whether only some have a time.
+  /// These tell whether some operators have no size, and whether only some have a time.
   bool lacks_sizes = false;
   bool lacks_times = false;
-  /// Whether both nodes and edges have sizes.
+  /// If true, both nodes and edges have sizes, and `sizes_from` chooses between them.
   bool has_both_sizes = false;
-  /// Whether ReadOptions::lenient made a difference.
+  /// If true, ReadOptions::lenient made a difference.
   bool was_lenient = false;
-  /// Whether it is no graph but an order of one, as read_plan takes.
+  /// If true, the file is no graph but a plan, which read_plan takes.
   bool is_plan = false;
 };
 
-/// A graph with the settings that its text gave, or else its format's defaults.
+/// Holds a graph with the settings that its text gave, or else its format's defaults.
 struct GraphFile {
-  /// Empty when there are errors.
+  /// The graph is empty when there are errors.
   Graph graph;
   Format format = Format::kChallenge;
   std::optional<Bytes> budget;
-  /// The output operator's name, or else its id. No operator need have either.
+  /// This is the output operator's name, or else its id. No operator need have either.
   std::optional<std::string> output;
   MemoryRule rule = MemoryRule::kAdditive;
   Require require = Require::kOutput;
-  /// In order of place; long lists are cut.
+  /// They are sorted by their place in the file, and a long list is cut short.
   std::vector<Diagnostic> diagnostics;
-  /// The percentage, such as "50%", if `budget` was given as one.
+  /// If `budget` was given as a percentage, such as "50%", this keeps that text.
   std::optional<std::string> budget_share;
   Origin origin;
 };
 
 /// Reads an ONNX model, or any format in any supported encoding, compressed with gzip or not, telling them
-/// apart by content.
-[[nodiscard]] GraphFile read_graph(std::string_view bytes);
-[[nodiscard]] GraphFile read_graph(std::string_view bytes, const ReadOptions& options);
+/// apart by content. Check the result with has_errors before using its graph.
+[[nodiscard]] GraphFile read_graph(std::string_view bytes, const ReadOptions& options = {});
 
-/// What the format cannot hold of the graph: an error for what bears on plans, and a warning for what is only
-/// for people. JSON holds everything.
+/// Reports what the format cannot hold of the graph: an error for what bears on plans, and a warning for what
+/// is only for people. JSON holds everything.
 [[nodiscard]] std::vector<Diagnostic> check_writable(const Graph& graph, Format format);
 
-/// Text that read_graph turns back into the same graph and settings, less what check_writable warns of.
-/// Throws std::invalid_argument if that has an error.
+/// Returns text that read_graph turns back into the same graph and settings, less what check_writable warns
+/// of. Throws std::invalid_argument if check_writable reports an error.
 [[nodiscard]] std::string write_graph(const GraphFile& file, Format format);
 
-/// The user's choices, which win over the file's.
+/// Holds the user's choices, which win over the file's.
 struct Overrides {
-  /// Such as "42467328", "40.5MiB", "2GB", "50%" (see file_order_peak) or "unlimited".
+  /// Give a text such as "42467328", "40.5MiB", "2GB", "50%" (see file_order_peak) or "unlimited".
   std::optional<std::string> budget;
   std::optional<MemoryRule> rule;
   std::optional<Require> require;
-  /// A name, or else an id.
+  /// Give the output operator's name, or else its id.
   std::optional<std::string> output;
   std::int32_t lanes = 1;
   bool recompute = true;
   /// Operators whose names match one of these patterns, with `*` and `?`, are never recomputed.
   std::vector<std::string> once;
-  /// Counts slots instead of bytes: every result has size 1 and there is no scratch memory.
+  /// If true, slots are counted instead of bytes: every result has size 1 and there is no scratch memory.
   bool unit_sizes = false;
-  /// More kept outputs: a name or else an id, which may go on with `[k]` for result k.
+  /// These results become kept outputs too. Each is a name or else an id, which may go on with `[k]` for
+  /// result k.
   std::vector<std::string> keep;
-  /// False for a version 1 link; see Graph::counting_marks.
-  bool count_marks = true;
 };
 
 struct ProblemSetup {
-  /// Meaningless when there are errors. With no budget from anywhere, it has kMaxValue and a warning says so.
+  /// Do not use it when there are errors. If no budget is given anywhere, it has kMaxValue and a warning says
+  /// so.
   Problem problem;
-  /// About the settings only; the file's own are not repeated.
+  /// They are about the settings only, and do not repeat the file's own.
   std::vector<Diagnostic> diagnostics;
 };
 
+/// Resolves the names and percentages in a file's settings and the user's, and gives the problem to solve.
 [[nodiscard]] ProblemSetup make_problem(const GraphFile& file, const Overrides& overrides = {});
 
 struct Bandwidth {
-  /// For PartitionProblem. 0 when there are errors.
+  /// Give this to PartitionProblem::bandwidth. It is 0 when there are errors.
   double value = 0;
-  /// Such as "25 GB/s (25 B per ns)".
+  /// This tells people how the text was understood, as in "25 GB/s (25 B per ns)".
   std::string meaning;
   std::vector<Diagnostic> diagnostics;
 };
@@ -197,23 +212,26 @@ struct Bandwidth {
 [[nodiscard]] Bandwidth read_bandwidth(std::string_view text, const Graph& graph);
 
 struct PlanFile {
-  /// Empty when there are errors.
+  /// The plan is empty when there are errors.
   Plan plan;
-  /// The line on which each run is written.
+  /// Each run is written on this line of the text.
   std::vector<std::int32_t> lines;
-  /// The lane count that the text states, or else that its lane numbers imply.
+  /// The text states this many lanes, or else its lane numbers imply them.
   std::optional<std::int32_t> lanes;
-  /// The first thing that the text says beyond its runs and that does not hold: a wrong `free`, or a time
+  /// This is the first claim of the text, beyond its runs, that does not hold: a wrong `free`, or a time
   /// or peak that is not the replay's. Like Replay::violation, it makes the plan invalid, not unreadable.
   std::optional<Diagnostic> flaw;
   std::vector<Diagnostic> diagnostics;
-  /// False for a version 1 plan on a graph with marks: it was checked with Graph::counting_marks(false), and
-  /// shows the figures that it showed only when replayed so.
-  bool counts_marks = true;
+  /// For a version 1 plan on a graph with marks, this is the graph converted by Version1::kForPlans. The
+  /// caller must replay the plan on it, and not on the problem's.
+  std::optional<Graph> graph;
+  /// For such a plan, give plan_buffers this graph, which was converted by Version1::kForAllocation.
+  std::optional<Graph> allocation_graph;
 };
 
 /// Reads a list of ids or names, a JSON plan, `run` and `free` operations, the report or CSV of `remat
-/// solve`, or a numbered list as other solvers print one.
+/// solve`, or a numbered list as other solvers print one. A plan that can be read may still be invalid, so
+/// check `flaw` and replay it.
 [[nodiscard]] PlanFile read_plan(std::string_view bytes, const Problem& problem);
 
 }  // namespace remat

@@ -16,28 +16,26 @@ namespace remat {
 using TextSink = std::function<void(std::string_view)>;
 
 enum class PlanFormat : std::uint8_t {
-  /// The order and a summary, for people.
+  /// Shows people the order and a summary.
   kText,
   kJson,
-  /// One row for each run. No name in it is taken for a formula by a spreadsheet.
+  /// Has one row for each run. No name in it is taken for a formula by a spreadsheet.
   kCsv,
-  /// A Graphviz graph with one node for each run.
+  /// Draws a Graphviz graph with one node for each run.
   kDot,
-  /// Trace events, which Perfetto opens.
+  /// Lists trace events, which Perfetto opens.
   kTrace,
-  /// A list of `run` and `free` operations.
+  /// Lists `run` and `free` operations.
   kOps,
 };
 
-/// From "text", "json", "csv", "dot", "trace" or "ops".
+/// Reads "text", "json", "csv", "dot", "trace" or "ops", and returns nothing for any other word.
 [[nodiscard]] std::optional<PlanFormat> parse_plan_format(std::string_view word);
 
 struct WriteOptions {
-  /// kText shows only the two ends of a long order.
+  /// If true, kText shows only the two ends of a long order.
   bool shorten = false;
-  /// kText speaks of slots even if the graph counts bytes.
-  bool unit_sizes = false;
-  /// kJson of a solution includes the graph's blocks, from find_hierarchy.
+  /// If true, kJson of a solution includes the graph's blocks, which costs a call of find_hierarchy.
   bool hierarchy = true;
 };
 
@@ -51,6 +49,6 @@ void write_plan(const Problem& problem, const Plan& plan, PlanFormat format, con
 
 /// Writes time against budget. Throws std::invalid_argument for formats other than kText, kJson and kCsv.
 void write_sweep(const Problem& problem, std::span<const SweepPoint> points, PlanFormat format,
-                 const TextSink& sink, const WriteOptions& options = {});
+                 const TextSink& sink);
 
 }  // namespace remat

@@ -15,22 +15,21 @@ Operator without_views(const Graph& graph, OpIndex op) {
   std::vector<OpIndex> read_from;
   for (const ResultIndex result : graph.reads(op)) {
     for (const ResultIndex input : {result, graph.base(result)}) {
-      copy.add_input(graph.reference(input));
+      copy.inputs.push_back(graph.reference(input));
       read_from.push_back(graph.producer(input));
     }
   }
   if (!graph.marks(op).ignores.empty()) {
     for (const OpIndex input : graph.inputs(op)) {
       if (std::ranges::count(read_from, input) > 0) continue;
-      copy.add_input({graph.id(input)});
-      copy.marks.add_ignored({graph.id(input)});
+      copy.inputs.emplace_back(graph.id(input));
+      copy.marks.ignores.emplace_back(graph.id(input));
     }
   }
   if (const auto target = graph.inplace_of(op)) {
     const auto shares = [&](ResultIndex result) { return graph.base(result) == graph.base(*target); };
     if (std::ranges::count_if(graph.reads(op), shares) > 1) return copy;
-    copy.marks.inplace = graph.reference(graph.base(*target)).op;
-    copy.marks.inplace_result = graph.reference(graph.base(*target)).result;
+    copy.marks.inplace = graph.reference(graph.base(*target));
   }
   return copy;
 }

@@ -4,12 +4,8 @@
 
 namespace remat::report {
 
-std::vector<std::vector<BufferIndex>> PlanStorage::releases() const {
-  std::vector<std::vector<BufferIndex>> releases(found.runs.size());
-  for (BufferIndex buffer = 0; buffer < std::ssize(found.buffers); ++buffer) {
-    if (found.kept[buffer] == 0) releases[found.last_run[buffer]].push_back(buffer);
-  }
-  return releases;
+std::span<const BufferAction> PlanStorage::actions(RunIndex run) const {
+  return std::span(list.actions).first(list.begin[run + 1]).subspan(list.begin[run]);
 }
 
 std::span<const CopyStorage> PlanStorage::results(RunIndex run) const {

@@ -85,12 +85,11 @@ class LayoutJson {
         .member_or_null("budget", problem.budget < kMaxValue, problem.budget)
         .member("over_budget", facts_.over_budget())
         .member("tighter_budget", facts_.tighter_budget());
-    const auto releases = plan.releases();
     json_.key("steps").array(kLines);
-    for (RunIndex run = 0; run < std::ssize(releases); ++run) {
+    for (RunIndex run = 0; run < plan.facts.size(); ++run) {
       json_.object();
       add_step(plan, run);
-      if (strategy_ == Strategy::kSlots) add_slot_changes(plan.results(run), releases[run]);
+      if (strategy_ == Strategy::kSlots) add_slot_changes(plan, run);
       json_.end();
     }
     json_.end();
@@ -120,14 +119,18 @@ class LayoutJson {
       }
       json_.end();
     }
-    const BufferIndex scratch = plan.found.runs[run].scratch;
+    const BufferIndex scratch = plan.found.scratch[run];
     if (scratch != kNoBuffer) json_.member("scratch", facts_.buffers[scratch].id);
   }
 
-  void add_slot_changes(std::span<const CopyStorage> results, std::span<const BufferIndex> released) {
+  void add_slot_changes(const PlanStorage& plan, RunIndex run) {
     std::vector<BufferIndex> allocated;
-    for (const auto& [kind, buffer] : results) {
-      if (kind == RunStorage::Kind::kOwn) allocated.push_back(buffer);
+    for (const auto& [kind, buffer] : plan.results(run)) {
+      if (kind == Copy::Kind::kOwn) allocated.push_back(buffer);
+    }
+    std::vector<BufferIndex> released;
+    for (const BufferAction& action : plan.actions(run)) {
+      if (action.verb == BufferAction::Verb::kRelease) released.push_back(action.subject);
     }
     add_slots("allocate", allocated);
     add_slots("delete", released);
@@ -136,7 +139,6 @@ class LayoutJson {
   void add_slots(std::string_view key, std::span<const BufferIndex> buffers) {
     json_.key(key).array();
     for (const BufferIndex buffer : buffers) {
-      if (facts_.buffers[buffer].scratch) continue;
       json_.object().member("buffer", facts_.buffers[buffer].id).member("slot", layout_.blocks[buffer]).end();
     }
     json_.end();

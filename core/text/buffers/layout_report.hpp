@@ -14,9 +14,9 @@ namespace remat::report {
 struct PlanStorage {
   const PlanFacts& facts;
   const PlanBuffers& found;
+  BufferActions list = buffer_actions(found);
 
-  /// For each run, the buffers that its finish releases.
-  [[nodiscard]] std::vector<std::vector<BufferIndex>> releases() const;
+  [[nodiscard]] std::span<const BufferAction> actions(RunIndex run) const;
   [[nodiscard]] std::span<const CopyStorage> results(RunIndex run) const;
 };
 
@@ -38,8 +38,8 @@ struct LayoutFacts {
   /// Pool blocks or slots, over all devices.
   [[nodiscard]] std::int64_t block_count() const;
   /// A table of buffers counts bytes.
-  [[nodiscard]] MemoryText memory(const WriteOptions& options = {}) const {
-    return MemoryText(plan == nullptr ? Graph() : plan->facts.graph, options);
+  [[nodiscard]] MemoryText memory() const {
+    return MemoryText(plan == nullptr ? Graph() : plan->facts.graph);
   }
 };
 

@@ -8,7 +8,8 @@
 namespace remat::report {
 namespace {
 
-using Kind = RunStorage::Kind;
+using Kind = Copy::Kind;
+using Verb = BufferAction::Verb;
 
 /// A terminal gets this many lines from each end of a long list.
 constexpr std::size_t kLinesAtEachEnd = 20;
@@ -22,15 +23,13 @@ class LayoutText {
         layout_(facts.layout),
         plan_(facts.plan),
         options_(options),
-        memory_(facts.memory(options)) {}
+        memory_(facts.memory()) {}
 
   void write() {
     if (plan_ == nullptr) {
       add_list(facts_.buffers.size(), [&](std::size_t buffer) { add_buffer(buffer); });
     } else {
-      const auto releases = plan_->releases();
-      add_list(releases.size(),
-               [&](std::size_t run) { add_step(static_cast<RunIndex>(run), releases[run]); });
+      add_list(plan_->found.scratch.size(), [&](std::size_t run) { add_step(static_cast<RunIndex>(run)); });
     }
     add_strategy();
     add_arenas();
@@ -97,36 +96,30 @@ class LayoutText {
     return "allocate " + (is(Strategy::kSlots) ? "" : size) + place(storage.buffer);
   }
 
-  void add_step(RunIndex run, std::span<const BufferIndex> released) {
-    std::string results;
-    const std::span<const CopyStorage> made = plan_->results(run);
-    for (std::size_t k = 0; k < made.size(); ++k) {
-      results +=
-          (k > 0 ? "; " : "") + (made.size() > 1 ? '[' + std::to_string(k) + "] " : "") + how_stored(made[k]);
+  void add_action(RunIndex run, const BufferAction& action) {
+    const std::int32_t subject = action.subject;
+    if (action.verb == Verb::kStore) {
+      if (plan_->results(run).size() > 1) out_ << '[' << subject - plan_->found.copy_begin[run] << "] ";
+      out_ << how_stored(plan_->found.copies[subject]);
+    } else {
+      out_ << (action.verb == Verb::kScratch ? "scratch" : buffer_name(subject)) << ' ' << place(subject);
     }
-    const BufferIndex scratch = plan_->found.runs[run].scratch;
-    const std::string working = scratch == kNoBuffer ? "" : "scratch " + place(scratch);
-    // Under the overlap rule the results appear only once the spent inputs are gone.
-    const bool results_first = plan_->facts.problem.rule == MemoryRule::kAdditive || is(Strategy::kSlots) ||
-                               made.front().kind == Kind::kView || made.front().kind == Kind::kInPlace;
-    std::string deleted_before;
-    std::string deleted_after;
-    for (const BufferIndex buffer : released) {
-      if (facts_.buffers[buffer].scratch) continue;
-      std::string& list =
-          results_first || plan_->found.first_run[buffer] == run ? deleted_after : deleted_before;
-      list += (list.empty() ? "delete " : ", ") + buffer_name(buffer) + ' ' + place(buffer);
-    }
+  }
+
+  void add_step(RunIndex run) {
     out_ << run + 1 << ". " << name(run) << ": ";
-    bool first = true;
-    const auto add = [&](std::string_view separator, const std::string& part) {
-      if (!part.empty()) out_ << (std::exchange(first, false) ? "" : separator) << part;
-    };
-    if (results_first) add("", results);
-    add("; ", working);
-    add("; then ", deleted_before);
-    if (!results_first) add("; then ", results);
-    add("; then ", deleted_after);
+    const BufferAction* last = nullptr;
+    for (const BufferAction& action : plan_->actions(run)) {
+      const bool releases = action.verb == Verb::kRelease;
+      if (last != nullptr && last->verb == action.verb) {
+        out_ << (releases ? ", " : "; ");
+      } else {
+        if (last != nullptr) out_ << (action.after ? "; then " : "; ");
+        if (releases) out_ << "delete ";
+      }
+      add_action(run, action);
+      last = &action;
+    }
     out_ << '\n';
   }
 

@@ -5,6 +5,7 @@
 
 #include "text/read/characters.hpp"
 #include "text/read/formats.hpp"
+#include "text/read/version_1.hpp"
 
 namespace remat::link {
 namespace {
@@ -56,7 +57,7 @@ Dependence dependence_of(std::string_view graph, Dependence asked) {
                       (format > InputFormat::kJson || has("resident") || has("outputs") || has("timeunit"));
   if (!asked.on_marks && !asked.on_lenience) return {};
   const GraphFile file = text::read_graph(graph, text::Limits{}, {.lenient = true});
-  return {asked.on_marks && !file.graph.counting_marks(false).counts_marks(),
+  return {asked.on_marks && text::from_version_1(file.graph, Version1::kForPlans).has_value(),
           asked.on_lenience && file.origin.was_lenient};
 }
 

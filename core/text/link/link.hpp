@@ -35,9 +35,9 @@ struct State {
   /// The graph's text, in UTF-8.
   std::string graph;
   std::optional<StoredPlan> plan;
-  /// Settings, view and selection, as names and texts. No name occurs twice. Reading adds `marks` as
-  /// `allocation` to a link from when marks counted only there, if its graph has any; and `lenient` to one
-  /// whose graph needs ReadOptions::lenient to show what it showed.
+  /// These hold the settings, the view and the selection, as names and texts. No name may occur twice.
+  /// To show what an old link showed, its graph may need ReadOptions::version_1 or ReadOptions::lenient.
+  /// Reading then adds the field `marks`, as `allocation`, or the field `lenient`.
   std::vector<std::pair<std::string, std::string>> fields;
 
   bool operator==(const State&) const = default;

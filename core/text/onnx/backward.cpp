@@ -12,9 +12,9 @@ using Origin = Value::Origin;
 using text::kNowhere;
 
 /// The entry of Rule::gradient for one input. An unknown operator is taken to read all that it can.
-std::string_view gradient_of(const Step& step, std::size_t input) {
-  if (!step.gradient) return "0123456789y";
-  std::string_view rest = *step.gradient;
+std::string_view gradient_of(const Operation& operation, std::size_t input) {
+  if (!operation.gradient) return "0123456789y";
+  std::string_view rest = *operation.gradient;
   for (; input > 0 && rest.find(',') != kNowhere; --input) rest.remove_prefix(rest.find(',') + 1);
   if (input > 0 && !rest.ends_with('*')) return "-";
   return rest.substr(0, rest.find_first_of(",*"));
@@ -24,7 +24,7 @@ class BackwardPass {
  public:
   explicit BackwardPass(Network& network)
       : network_(network),
-        forward_(network.steps.size()),
+        forward_(network.operations.size()),
         is_weight_(network.values.size()),
         learns_(network.values.size()),
         gradient_types_(network.values.size()),
@@ -33,9 +33,9 @@ class BackwardPass {
   void run() && {
     find_weights();
     learns_ = is_weight_;
-    for (Step& step : network_.steps) follow(step);
+    for (Operation& operation : network_.operations) follow(operation);
     const ValueIndex loss = add_loss();
-    for (std::size_t step = forward_; step-- > 0;) differentiate(step);
+    for (std::size_t operation = forward_; operation-- > 0;) differentiate(operation);
     network_.outputs = {loss};
     for (ValueIndex value = 0; value < std::ssize(is_weight_); ++value) {
       if (!is_weight_[value] || gradients_[value] == kAbsent) continue;
@@ -57,19 +57,20 @@ class BackwardPass {
   void find_weights() {
     std::vector<bool> in_weight_role(is_weight_.size());
     for (std::size_t index = forward_; index-- > 0;) {
-      const Step& step = network_.steps[index];
-      const ValueIndex output = step.outputs.empty() ? kAbsent : step.outputs[0];
+      const Operation& operation = network_.operations[index];
+      const ValueIndex output = operation.outputs.empty() ? kAbsent : operation.outputs[0];
       if (output == kAbsent) continue;
-      const bool passes_on = in_weight_role[output] && (step.kind == Kind::kView || step.type == "Transpose");
-      for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-        if (step.inputs[i] != kAbsent && (passes_on || gradient_of(step, i).starts_with('w')))
-          in_weight_role[step.inputs[i]] = true;
+      const bool passes_on =
+          in_weight_role[output] && (operation.kind == Kind::kView || operation.type == "Transpose");
+      for (std::size_t i = 0; i < operation.inputs.size(); ++i) {
+        if (operation.inputs[i] != kAbsent && (passes_on || gradient_of(operation, i).starts_with('w')))
+          in_weight_role[operation.inputs[i]] = true;
       }
       // Models shipped without their weights fill them from a stored shape.
-      const bool stands_in = step.type == "ConstantOfShape" && !step.inputs.empty() &&
-                             step.inputs[0] != kAbsent &&
-                             network_.values[step.inputs[0]].origin == Origin::kInitializer;
-      is_weight_[output] = stands_in || (step.type == "Constant" && in_weight_role[output]);
+      const bool stands_in = operation.type == "ConstantOfShape" && !operation.inputs.empty() &&
+                             operation.inputs[0] != kAbsent &&
+                             network_.values[operation.inputs[0]].origin == Origin::kInitializer;
+      is_weight_[output] = stands_in || (operation.type == "Constant" && in_weight_role[output]);
     }
     bool after_data = false;
     for (ValueIndex index = 0; index < std::ssize(is_weight_); ++index) {
@@ -83,22 +84,25 @@ class BackwardPass {
     }
   }
 
-  [[nodiscard]] bool needs_gradient(const Step& step, std::size_t input) const {
-    return step.inputs[input] != kAbsent && learns_[step.inputs[input]] && gradient_of(step, input) != "-";
+  [[nodiscard]] bool needs_gradient(const Operation& operation, std::size_t input) const {
+    return operation.inputs[input] != kAbsent && learns_[operation.inputs[input]] &&
+           gradient_of(operation, input) != "-";
   }
 
-  void follow(Step& step) {
-    if (step.type == "Dropout") step.kind = Kind::kRandom;
+  void follow(Operation& operation) {
+    if (operation.type == "Dropout") operation.kind = Kind::kRandom;
     bool learns = false;
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) learns = learns || needs_gradient(step, i);
-    for (const ValueIndex output : step.outputs) {
+    for (std::size_t i = 0; i < operation.inputs.size(); ++i) learns = learns || needs_gradient(operation, i);
+    for (const ValueIndex output : operation.outputs) {
       if (output != kAbsent && learns && is_real(tensor(output).type)) learns_[output] = true;
     }
     // Fake quantisation lets a real gradient pass straight through its integers.
-    if (!learns || step.outputs.empty() || step.outputs[0] == kAbsent || !needs_gradient(step, 0)) return;
-    const ValueIndex input = step.inputs[0];
-    const ValueIndex output = step.outputs[0];
-    const bool quantises = step.type == "QuantizeLinear";
+    if (!learns || operation.outputs.empty() || operation.outputs[0] == kAbsent ||
+        !needs_gradient(operation, 0))
+      return;
+    const ValueIndex input = operation.inputs[0];
+    const ValueIndex output = operation.outputs[0];
+    const bool quantises = operation.type == "QuantizeLinear";
     if (!quantises && (is_real(tensor(input).type) || tensor(input).type != tensor(output).type)) return;
     learns_[output] = true;
     gradient_types_[output] = quantises ? tensor(input).type : gradient_types_[input];
@@ -110,60 +114,61 @@ class BackwardPass {
     std::erase_if(outputs, [&](ValueIndex output) { return !learns_[output]; });
     if (outputs.empty()) throw Invalid("no output depends on a weight that can be trained");
     const ValueIndex loss = network_.add({"loss", {Type::kFloat}});
-    network_.steps.push_back({"loss", "loss", "loss", Kind::kKernel, "", outputs, {loss}});
-    Step backward{"loss.grad", "loss", "loss", Kind::kKernel, "", outputs};
+    network_.operations.push_back({"loss", "loss", "loss", Kind::kKernel, "", outputs, {loss}});
+    Operation backward{"loss.grad", "loss", "loss", Kind::kKernel, "", outputs};
     backward.inputs.push_back(loss);
     add_gradients(std::move(backward), outputs);
     return loss;
   }
 
-  /// What the forward step keeps for its gradient, as one more output of it.
-  ValueIndex saved(Step& step, char what) {
-    if (text::is_one_of(what, "im") && step.outputs.size() > 1 && step.outputs[1] != kAbsent)
-      return step.outputs[1];
-    const Tensor& x = tensor(step.inputs[0]);
-    const Tensor& y = tensor(*std::ranges::max_element(step.outputs, {}, [&](ValueIndex output) {
+  /// What the forward operation keeps for its gradient, as one more output of it.
+  ValueIndex saved(Operation& operation, char what) {
+    if (text::is_one_of(what, "im") && operation.outputs.size() > 1 && operation.outputs[1] != kAbsent)
+      return operation.outputs[1];
+    const Tensor& x = tensor(operation.inputs[0]);
+    const Tensor& y = tensor(*std::ranges::max_element(operation.outputs, {}, [&](ValueIndex output) {
       return output == kAbsent ? -1 : tensor(output).elements();
     }));
     Tensor extra{what == 'm' ? Type::kBool : Type::kInt64, y.dims};
-    if (what == 's') extra = {Type::kFloat, {2, normalised_groups(step, x)}};
-    if (what == 'g') extra = {y.type, {step.type == "LSTM" ? 5 : (step.type == "GRU" ? 4 : 1), y.elements()}};
-    step.outputs.push_back(network_.add({"saved", extra}));
-    return step.outputs.back();
+    if (what == 's') extra = {Type::kFloat, {2, normalised_groups(operation, x)}};
+    if (what == 'g')
+      extra = {y.type, {operation.type == "LSTM" ? 5 : (operation.type == "GRU" ? 4 : 1), y.elements()}};
+    operation.outputs.push_back(network_.add({"saved", extra}));
+    return operation.outputs.back();
   }
 
-  static std::int64_t normalised_groups(const Step& step, const Tensor& x) {
-    if (step.type.starts_with("Batch")) return x.dims.size() > 1 ? x.dims[1] : 1;
-    if (step.type.starts_with("Group") || step.type.starts_with("Instance"))
+  static std::int64_t normalised_groups(const Operation& operation, const Tensor& x) {
+    if (operation.type.starts_with("Batch")) return x.dims.size() > 1 ? x.dims[1] : 1;
+    if (operation.type.starts_with("Group") || operation.type.starts_with("Instance"))
       return product(part(x.dims, 0, 2));
     return x.elements() / std::max<std::int64_t>(x.dims.empty() ? 1 : x.dims.back(), 1);
   }
 
-  void add_reads(Step& step, std::string_view reads, Step& backward) {
+  void add_reads(Operation& operation, std::string_view reads, Operation& backward) {
     for (const char what : std::string_view("0123456789ysimg")) {
       if (reads.find(what) == kNowhere) continue;
       if (!text::is_digit(what)) {
-        backward.inputs.push_back(what == 'y' ? step.outputs[0] : saved(step, what));
-      } else if (const std::size_t input = what - '0'; input < step.inputs.size()) {
-        backward.inputs.push_back(step.inputs[input]);
+        backward.inputs.push_back(what == 'y' ? operation.outputs[0] : saved(operation, what));
+      } else if (const std::size_t input = what - '0'; input < operation.inputs.size()) {
+        backward.inputs.push_back(operation.inputs[input]);
       }
     }
   }
 
   /// Every iteration's results are kept for the gradient, which takes twice their time.
-  void add_subgraph_reads(Step& step, Step& backward) {
-    step.outputs.push_back(network_.add({"saved", {Type::kUint8, {saturated(step.inner.bytes)}}}));
-    backward.inputs.push_back(step.outputs.back());
-    backward.inputs.insert(backward.inputs.end(), step.inputs.begin(), step.inputs.end());
-    backward.inner = {.peak = step.inner.peak, .time = 2 * step.inner.time};
+  void add_subgraph_reads(Operation& operation, Operation& backward) {
+    operation.outputs.push_back(network_.add({"saved", {Type::kUint8, {saturated(operation.inner.bytes)}}}));
+    backward.inputs.push_back(operation.outputs.back());
+    backward.inputs.insert(backward.inputs.end(), operation.inputs.begin(), operation.inputs.end());
+    backward.inner = {.peak = operation.inner.peak, .time = 2 * operation.inner.time};
   }
 
   void differentiate(std::size_t index) {
-    // A copy, since adding steps moves them.
-    Step step = network_.steps[index];
-    Step backward{step.name + ".grad", step.scope, step.type,
-                  step.kind == Kind::kElementwise ? Kind::kElementwise : Kind::kKernel, ""};
-    for (const ValueIndex output : step.outputs) {
+    // A copy, since adding operations moves them.
+    Operation operation = network_.operations[index];
+    Operation backward{operation.name + ".grad", operation.scope, operation.type,
+                       operation.kind == Kind::kElementwise ? Kind::kElementwise : Kind::kKernel, ""};
+    for (const ValueIndex output : operation.outputs) {
       if (output != kAbsent && gradients_[output] != kAbsent) backward.inputs.push_back(gradients_[output]);
     }
     if (backward.inputs.empty()) return;
@@ -171,43 +176,43 @@ class BackwardPass {
     std::vector<ValueIndex> computed;
     std::vector<ValueIndex> passed;
     std::string reads;
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      if (!needs_gradient(step, i)) continue;
-      const bool same_size = tensor(step.inputs[i]).elements() == tensor(incoming).elements();
-      (gradient_of(step, i) == "=" && same_size ? passed : computed).push_back(step.inputs[i]);
-      reads += gradient_of(step, i);
+    for (std::size_t i = 0; i < operation.inputs.size(); ++i) {
+      if (!needs_gradient(operation, i)) continue;
+      const bool same_size = tensor(operation.inputs[i]).elements() == tensor(incoming).elements();
+      (gradient_of(operation, i) == "=" && same_size ? passed : computed).push_back(operation.inputs[i]);
+      reads += gradient_of(operation, i);
       // The gradient of either factor of a product costs as much as the product.
-      if (i < 2) backward.flops += step.flops;
+      if (i < 2) backward.flops += operation.flops;
     }
-    add_reads(step, reads, backward);
-    if (step.inner.bytes > 0) add_subgraph_reads(step, backward);
-    network_.steps[index].outputs = step.outputs;
+    add_reads(operation, reads, backward);
+    if (operation.inner.bytes > 0) add_subgraph_reads(operation, backward);
+    network_.operations[index].outputs = operation.outputs;
     if (!computed.empty()) add_gradients(backward, computed);
     for (const ValueIndex input : passed) accumulate(input, incoming, backward);
   }
 
-  void add_gradients(Step backward, const std::vector<ValueIndex>& values) {
+  void add_gradients(Operation backward, const std::vector<ValueIndex>& values) {
     for (const ValueIndex value : values) backward.outputs.push_back(add_like(value));
-    network_.steps.push_back(backward);
+    network_.operations.push_back(backward);
     for (std::size_t i = 0; i < values.size(); ++i) accumulate(values[i], backward.outputs[i], backward);
   }
 
   /// The gradient of a tensor with several readers is the sum of theirs.
-  void accumulate(ValueIndex value, ValueIndex gradient, const Step& source) {
+  void accumulate(ValueIndex value, ValueIndex gradient, const Operation& source) {
     const ValueIndex earlier = std::exchange(gradients_[value], gradient);
     if (earlier == kAbsent) return;
     gradients_[value] = add_like(value);
-    network_.steps.push_back({source.name + ".sum",
-                              source.scope,
-                              "Add",
-                              Kind::kElementwise,
-                              "",
-                              {earlier, gradient},
-                              {gradients_[value]}});
+    network_.operations.push_back({source.name + ".sum",
+                                   source.scope,
+                                   "Add",
+                                   Kind::kElementwise,
+                                   "",
+                                   {earlier, gradient},
+                                   {gradients_[value]}});
   }
 
   Network& network_;
-  /// How many steps the forward pass has. The lists below are over its values.
+  /// How many operations the forward pass has. The lists below are over its values.
   std::size_t forward_;
   std::vector<bool> is_weight_;
   /// Whether it depends on a weight, and so needs a gradient.

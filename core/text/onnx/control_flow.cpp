@@ -52,12 +52,12 @@ void add_iterations(BodyRun& total, const BodyRun& each, double count, Bytes hel
 
 /// The first `made_inside` outputs are the subgraph's own, which its peak has counted.
 void finish(Inference& inference, Site& site, BodyRun run, std::size_t made_inside) {
-  site.step.inner = run.cost;
-  site.step.inner.peak =
+  site.operation.inner = run.cost;
+  site.operation.inner.peak =
       std::max<Bytes>(run.cost.peak - bytes_of(std::span(run.outputs).first(made_inside)), 0);
   inference.caveats().add(run.caveats);
   inference.capture(site);
-  inference.add_step(site, std::move(run.outputs));
+  inference.add_operation(site, std::move(run.outputs));
 }
 
 /// Makes `run` cover `other` too.
@@ -108,7 +108,7 @@ class Loop {
         site_(site),
         body_(site.body("body")),
         start_(inputs_from(site, kLeading)),
-        count_name_(site.step.name + ".trips") {
+        count_name_(site.operation.name + ".trips") {
     if (site.inputs.size() < kLeading || body_.outputs.size() <= start_.size())
       site.fail("it has too few inputs or its body too few outputs");
     const Tensor* count = site.inputs[0];
@@ -218,7 +218,7 @@ class Loop {
       if (!stated.lack.empty() || stated.outputs.back().dims.empty()) ask_for_count();
       most_ = stated.outputs.back().dims[0];
       never_ends_early = true;
-      inference_.caveats().stated.insert(site_.step.name);
+      inference_.caveats().stated.insert(site_.operation.name);
     }
     BodyRun total;
     if (!most_) {

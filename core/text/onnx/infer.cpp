@@ -49,25 +49,25 @@ class Rewind {
         counter_(counter),
         number_(counter),
         values_(network.values.size()),
-        steps_(network.steps.size()),
+        operations_(network.operations.size()),
         caveats_(std::exchange(network.caveats, {})) {}
   Rewind(const Rewind&) = delete;
   Rewind& operator=(const Rewind&) = delete;
   ~Rewind() {
     counter_ = number_;
     network_.values.resize(values_);
-    network_.steps.resize(steps_);
+    network_.operations.resize(operations_);
     network_.caveats = std::move(caveats_);
   }
 
-  [[nodiscard]] std::size_t first_step() const { return steps_; }
+  [[nodiscard]] std::size_t first_operation() const { return operations_; }
 
  private:
   Network& network_;
   std::size_t& counter_;
   std::size_t number_;
   std::size_t values_;
-  std::size_t steps_;
+  std::size_t operations_;
   Caveats caveats_;
 };
 
@@ -79,7 +79,7 @@ std::optional<ValueIndex> Frame::find(std::string_view name) const {
 }
 
 std::string Site::about(const std::string& why) const {
-  return "node " + cite(step.name) + " (" + text::printable(node.type, 60) + "): " + why;
+  return "node " + cite(operation.name) + " (" + text::printable(node.type, 60) + "): " + why;
 }
 
 const Body& Site::body(std::string_view name) const {
@@ -174,19 +174,19 @@ std::vector<ValueIndex> Inference::run_nodes(const Body& body, Frame& frame) {
 
 Site Inference::look_up(const Node& node, Frame& frame) {
   Site site{node, frame};
-  Step& step = site.step;
-  step.type = node.type;
-  step.name = frame.prefix + std::string(node.name.empty() ? node.type : node.name);
-  if (node.name.empty()) step.name += '_' + std::to_string(node_number_);
+  Operation& operation = site.operation;
+  operation.type = node.type;
+  operation.name = frame.prefix + std::string(node.name.empty() ? node.type : node.name);
+  if (node.name.empty()) operation.name += '_' + std::to_string(node_number_);
   ++node_number_;
-  step.scope = module_path(node);
-  if (step.scope.empty()) step.scope = frame.scope;
+  operation.scope = module_path(node);
+  if (operation.scope.empty()) operation.scope = frame.scope;
   constexpr std::size_t kBytesInAPart = 16;
-  count_parts(((step.name.size() + step.scope.size()) / kBytesInAPart) + node.outputs.size());
+  count_parts(((operation.name.size() + operation.scope.size()) / kBytesInAPart) + node.outputs.size());
   for (const std::string_view name : node.inputs) {
     const std::optional<ValueIndex> value = name.empty() ? kAbsent : frame.find(name);
     if (!value) site.fail("it reads " + cite(name) + ", which no node makes");
-    step.inputs.push_back(*value);
+    operation.inputs.push_back(*value);
     site.inputs.push_back(*value == kAbsent ? nullptr : &network_.values[*value].tensor);
     count_parts(*value == kAbsent ? 1 : parts_in(*site.inputs.back()));
   }
@@ -217,14 +217,14 @@ void Inference::visit(Site& site) {
 
 void Inference::apply(const Rule& rule, Site& site) {
   Call call = call_of(site);
-  site.step.kind = rule.kind;
-  site.step.gradient = rule.gradient;
+  site.operation.kind = rule.kind;
+  site.operation.gradient = rule.gradient;
   try {
     rule.infer(call);
     require(call.outputs.size() >= call.output_count(), "it has too many outputs");
     // A dropout that was exported for training is no view.
     if (site.node.type == "Dropout" && call.has(2) && call.in(2).values != std::vector<double>{0})
-      site.step.kind = Kind::kRandom;
+      site.operation.kind = Kind::kRandom;
   } catch (const Unknown& unknown) {
     return use_stated_shapes(site, unknown.what(), call.output_type);
   } catch (const TooLarge& limit) {
@@ -237,7 +237,7 @@ void Inference::apply(const Rule& rule, Site& site) {
   } catch (const std::out_of_range&) {
     throw Contradiction(site.about("an input or an attribute has too few dimensions or values"));
   }
-  site.step.flops = call.flops;
+  site.operation.flops = call.flops;
   if (call.certainty != Call::Certainty::kExact) {
     StatedShapes stated = stated_shapes(site, call.outputs.at(0).type, dims_);
     const bool is_users = std::ranges::any_of(stated.outputs, &Tensor::follows_dims);
@@ -245,23 +245,23 @@ void Inference::apply(const Rule& rule, Site& site) {
     const bool is_whole = stated.lack.empty() && !stated.outputs.empty() &&
                           stated.outputs[0].dims.size() == call.outputs[0].dims.size();
     if (is_whole && (is_users || call.certainty == Call::Certainty::kLargestUnlessStated)) {
-      caveats().stated.insert(site.step.name);
-      return add_step(site, std::move(stated.outputs));
+      caveats().stated.insert(site.operation.name);
+      return add_operation(site, std::move(stated.outputs));
     }
     caveats().upper_bound = true;
     for (Tensor& output : call.outputs) output.at_most = true;
   }
-  add_step(site, std::move(call.outputs));
+  add_operation(site, std::move(call.outputs));
 }
 
 void Inference::use_stated_shapes(Site& site, const std::string& why, Type type) {
   StatedShapes stated = stated_shapes(site, type, dims_);
   if (!stated.lack.empty()) site.fail(why + ", and " + stated.lack);
-  caveats().stated.insert(site.step.name);
-  add_step(site, std::move(stated.outputs));
+  caveats().stated.insert(site.operation.name);
+  add_operation(site, std::move(stated.outputs));
 }
 
-void Inference::add_step(Site& site, std::vector<Tensor> outputs) {
+void Inference::add_operation(Site& site, std::vector<Tensor> outputs) {
   if (outputs.size() < site.node.outputs.size()) site.fail("it has too many outputs");
   const bool at_most = any_input(site, &Tensor::at_most);
   const bool follows_dims = any_input(site, &Tensor::follows_dims);
@@ -275,18 +275,20 @@ void Inference::add_step(Site& site, std::vector<Tensor> outputs) {
     output.follows_dims = output.follows_dims || follows_dims;
     output.is_external = !output.values && (output.is_external || is_external);
     const std::string_view name = site.node.outputs[i];
-    site.step.outputs.push_back(
-        name.empty() ? kAbsent : add(site.frame, name, std::move(output), Value::Origin::kStep));
+    site.operation.outputs.push_back(
+        name.empty() ? kAbsent : add(site.frame, name, std::move(output), Value::Origin::kOperation));
   }
-  network_.steps.push_back(std::move(site.step));
+  network_.operations.push_back(std::move(site.operation));
 }
 
 void Inference::inline_function(const Function& function, Site& site) {
-  Frame frame{nullptr, site.attributes, site.step.name + '/', site.step.scope, site.frame.depth + 1};
+  Frame frame{nullptr, site.attributes, site.operation.name + '/', site.operation.scope,
+              site.frame.depth + 1};
   count_parts(function.defaults.size());
   for (const Attribute& attribute : function.defaults) frame.arguments.emplace(attribute.name, &attribute);
   for (std::size_t i = 0; i < function.body.inputs.size(); ++i)
-    frame.values[function.body.inputs[i].name] = i < site.step.inputs.size() ? site.step.inputs[i] : kAbsent;
+    frame.values[function.body.inputs[i].name] =
+        i < site.operation.inputs.size() ? site.operation.inputs[i] : kAbsent;
   inline_body(function.body, std::move(frame), site);
 }
 
@@ -307,7 +309,7 @@ BodyRun Inference::run_apart(const Body& body, std::vector<Tensor> inputs, const
   for (std::size_t i = 0; i < inputs.size(); ++i)
     add(frame, body.inputs[i].name, std::move(inputs[i]), Value::Origin::kInput);
   const std::vector<ValueIndex> outputs = run_nodes(body, frame);
-  BodyRun run{.cost = measure(network_, rewind.first_step(), outputs), .caveats = caveats()};
+  BodyRun run{.cost = measure(network_, rewind.first_operation(), outputs), .caveats = caveats()};
   for (const ValueIndex output : outputs) {
     count_parts(parts_in(network_.values[output].tensor));
     run.outputs.push_back(network_.values[output].tensor);
@@ -321,7 +323,7 @@ void Inference::capture(Site& site) {
     count_parts(attribute->body->captured.size());
     for (const std::string_view captured : attribute->body->captured) {
       if (const std::optional<ValueIndex> value = site.frame.find(captured))
-        site.step.inputs.push_back(*value);
+        site.operation.inputs.push_back(*value);
     }
     capture_weights(*attribute->body, site, 1);
   }
@@ -333,7 +335,8 @@ void Inference::capture_weights(const Body& body, Site& site, std::size_t depth)
   const auto hold = [&](std::string_view name, const Tensor& tensor) {
     Frame unnamed;
     if (bits_of(tensor.type) > 0)
-      site.step.inputs.push_back(add(unnamed, name, {tensor.type, tensor.dims}, Value::Origin::kInitializer));
+      site.operation.inputs.push_back(
+          add(unnamed, name, {tensor.type, tensor.dims}, Value::Origin::kInitializer));
   };
   for (const auto& [name, tensor] : body.initializers) hold(name, tensor);
   for (const Node& node : body.nodes) {

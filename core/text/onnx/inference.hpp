@@ -30,7 +30,7 @@ struct Site {
   const Node& node;
   Frame& frame;
   Attributes attributes;
-  Step step;
+  Operation operation;
   /// Null for an input that is left out.
   std::vector<const Tensor*> inputs;
 
@@ -39,7 +39,7 @@ struct Site {
   [[noreturn]] void fail(const std::string& why) const { throw Invalid(about(why)); }
   [[nodiscard]] const Body& body(std::string_view name) const;
   [[nodiscard]] Frame inner_frame() const {
-    return {&frame, frame.arguments, frame.prefix, step.scope, frame.depth + 1};
+    return {&frame, frame.arguments, frame.prefix, operation.scope, frame.depth + 1};
   }
 };
 
@@ -66,9 +66,9 @@ class Inference {
   void inline_body(const Body& body, Frame frame, const Site& site);
   /// Infers a subgraph and leaves the network as it was.
   [[nodiscard]] BodyRun run_apart(const Body& body, std::vector<Tensor> inputs, const Site& site);
-  /// Makes the step read what its subgraphs take from around them, and the weights that they hold.
+  /// Makes the operation read what its subgraphs take from around them, and the weights that they hold.
   void capture(Site& site);
-  void add_step(Site& site, std::vector<Tensor> outputs);
+  void add_operation(Site& site, std::vector<Tensor> outputs);
 
  private:
   void count_parts(std::size_t count);
@@ -106,7 +106,7 @@ struct StatedShapes {
 /// `type` is that of the first output, if its rule knows.
 [[nodiscard]] StatedShapes stated_shapes(const Site& site, Type type, FreeDimensions& dims);
 
-/// Infers If, Loop, Scan or SequenceMap as one step. Returns false for any other node.
+/// Infers If, Loop, Scan or SequenceMap as one operation. Returns false for any other node.
 bool infer_control_flow(Inference& inference, Site& site);
 
 }  // namespace remat::onnx

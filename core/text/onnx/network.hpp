@@ -14,49 +14,50 @@
 namespace remat::onnx {
 
 using ValueIndex = std::int32_t;
-/// In place of an optional input or output.
+/// Stands in for an optional input or output that is left out.
 inline constexpr ValueIndex kAbsent = -1;
 
 struct Value {
-  enum class Origin : std::uint8_t { kInput, kInitializer, kStep };
+  enum class Origin : std::uint8_t { kInput, kInitializer, kOperation };
 
   std::string_view name;
   Tensor tensor;
-  Origin origin = Origin::kStep;
+  Origin origin = Origin::kOperation;
 };
 
-/// What goes on inside a subgraph, over all its iterations.
+/// Sums up what goes on inside a subgraph, over all its iterations.
 struct InnerCost {
-  /// The most memory at once.
+  /// No more memory than this is in use at once.
   Bytes peak = 0;
   double time = 0;
-  /// Of all the results made, which a backward pass would keep.
+  /// This is the size of all the results made, which a backward pass would keep.
   double bytes = 0;
 };
 
-struct Step {
+/// Stands for a node of the model once its shapes are known. Unless it is folded, it becomes one operator.
+struct Operation {
   std::string name;
   std::string scope;
   std::string_view type;
   Kind kind = Kind::kKernel;
-  /// As in Rule. Absent for an operator that has no rule.
+  /// This is its Rule's `gradient`. An operator without a rule has none.
   std::optional<std::string_view> gradient;
   std::vector<ValueIndex> inputs;
   std::vector<ValueIndex> outputs;
   double flops = 0;
-  /// Its peak leaves out what becomes the step's outputs.
+  /// Its peak leaves out what becomes the operation's outputs.
   InnerCost inner;
 };
 
-/// What the user must know of how the shapes were found.
+/// Collects what the user must know of how the shapes were found.
 struct Caveats {
-  /// The nodes whose shapes were taken from the file.
+  /// The shapes of these nodes were taken from the file.
   std::set<std::string> stated;
-  /// The names for the counts of loops that were timed for one iteration.
+  /// These name the counts of the loops that were timed for only one iteration.
   std::set<std::string> uncounted;
-  /// Whether some size is only the largest that data could make it.
+  /// If true, some size is only the largest that data could make it.
   bool upper_bound = false;
-  /// Set for the whole network, once it has a backward pass.
+  /// This is set for the whole network, once it has a backward pass.
   bool estimated = false;
 
   void add(const Caveats& other) {
@@ -68,8 +69,8 @@ struct Caveats {
 
 struct Network {
   std::deque<Value> values;
-  /// Each after those whose outputs it reads.
-  std::vector<Step> steps;
+  /// Each comes after those whose outputs it reads.
+  std::vector<Operation> operations;
   std::vector<ValueIndex> outputs;
   Caveats caveats;
 
@@ -79,17 +80,18 @@ struct Network {
   }
 };
 
-/// Throws Invalid, naming the node.
+/// Works out the shape of every value. Throws Invalid, naming the node at which that fails.
 [[nodiscard]] Network infer_shapes(const Model& model, FreeDimensions& dims, const Limits& limits);
 
 /// Adds a loss and the backward pass, and makes the weights' gradients the outputs. Throws Invalid.
 void add_backward_pass(Network& network);
 
-/// Folds what depends on no input into resident bytes, and makes an operator of every other step.
+/// Folds what depends on no input into resident bytes, and makes an operator of every other operation.
 /// Throws Invalid or GraphError.
 [[nodiscard]] Graph to_graph(const Network& network);
 
-/// Of the steps from `first` on, run in their order. Values that none of them makes count nothing.
+/// Returns what the operations from `first` on cost, run in their order. Values that none of them makes count
+/// nothing.
 [[nodiscard]] InnerCost measure(const Network& network, std::size_t first,
                                 std::span<const ValueIndex> outputs);
 

@@ -1,19 +1,14 @@
 #include <algorithm>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
 #include "remat/plan.hpp"
+#include "remat/roofline.hpp"
 #include "text/onnx/network.hpp"
 #include "text/read/characters.hpp"
 
 namespace remat::onnx {
 namespace {
-
-// The roofline of an A100, in nanoseconds: 312 TFLOP/s, 1,555 GB/s, and 2 us to launch a kernel.
-constexpr double kFlopsInATick = 312'000;
-constexpr double kBytesInATick = 1'555;
-constexpr Time kLaunch = 2'000;
 
 /// What is computed once, when the model is loaded.
 enum class Folding : std::uint8_t {
@@ -34,14 +29,14 @@ class GraphMaker {
  public:
   GraphMaker(const Network& network, Folding folding) : network_(network), folding_(folding) {}
 
-  /// Empty if no step runs.
-  Graph run(std::span<const Step> steps, std::span<const ValueIndex> outputs) && {
-    std::vector<const Step*> running;
-    for (const Step& step : steps) {
-      if (trace(step)) running.push_back(&step);
+  /// Empty if no operation runs.
+  Graph run(std::span<const Operation> operations, std::span<const ValueIndex> outputs) && {
+    std::vector<const Operation*> running;
+    for (const Operation& operation : operations) {
+      if (trace(operation)) running.push_back(&operation);
     }
     for (const ValueIndex output : outputs) storage_of(output).last_reader = nullptr;
-    for (const Step* step : running) add_operator(*step);
+    for (const Operation* operation : running) add_operator(*operation);
     for (const ValueIndex output : outputs) {
       hold(output);
       if (use(output).result) traits_.outputs.push_back(*use(output).result);
@@ -67,7 +62,7 @@ class GraphMaker {
     bool follows_shapes = false;
     /// The value that it is a view of, or itself.
     ValueIndex storage = kAbsent;
-    const Step* last_reader = nullptr;
+    const Operation* last_reader = nullptr;
     /// Absent for inputs and constants.
     std::optional<ResultRef> result;
     bool is_held = false;
@@ -86,9 +81,9 @@ class GraphMaker {
     return values;
   }
 
-  static bool is_view(const Step& step) {
-    return step.kind == Kind::kView && !step.inputs.empty() && step.inputs[0] != kAbsent &&
-           step.outputs[0] != kAbsent;
+  static bool is_view(const Operation& operation) {
+    return operation.kind == Kind::kView && !operation.inputs.empty() && operation.inputs[0] != kAbsent &&
+           operation.outputs[0] != kAbsent;
   }
 
   [[nodiscard]] const Tensor& tensor(ValueIndex value) const { return network_.values[value].tensor; }
@@ -99,43 +94,44 @@ class GraphMaker {
     throw Invalid("tensor " + text::cite(network_.values[value].name) + ": " + invalid.what());
   }
 
-  bool must_run(const Step& step, std::span<const ValueIndex> inputs, std::span<const ValueIndex> outputs) {
-    if (step.type == "Constant") return false;
-    if (folding_ == Folding::kNothing || step.kind == Kind::kRandom || step.kind == Kind::kUnpacking ||
-        !step.gradient)
+  bool must_run(const Operation& operation, std::span<const ValueIndex> inputs,
+                std::span<const ValueIndex> outputs) {
+    if (operation.type == "Constant") return false;
+    if (folding_ == Folding::kNothing || operation.kind == Kind::kRandom ||
+        operation.kind == Kind::kUnpacking || !operation.gradient)
       return true;
-    if (step.kind == Kind::kShape) return false;
+    if (operation.kind == Kind::kShape) return false;
     const bool is_small =
         std::ranges::all_of(outputs, [&](ValueIndex output) { return is_shape_sized(tensor(output)); });
     if (folding_ == Folding::kShapes) return !is_small || !tensor(outputs[0]).values;
     // What is as large as the data, such as zeros_like, is made in each run and freed like any other result.
     return std::ranges::any_of(inputs, [&](ValueIndex input) {
-      return use(input).varies || (use(input).follows_shapes && !is_small && !is_view(step));
+      return use(input).varies || (use(input).follows_shapes && !is_small && !is_view(operation));
     });
   }
 
-  /// Returns whether the step runs, rather than being folded when the model is loaded.
-  bool trace(const Step& step) {
-    const std::vector<ValueIndex> inputs = present(step.inputs);
-    const std::vector<ValueIndex> outputs = present(step.outputs);
+  /// Returns whether the operation runs, rather than being folded when the model is loaded.
+  bool trace(const Operation& operation) {
+    const std::vector<ValueIndex> inputs = present(operation.inputs);
+    const std::vector<ValueIndex> outputs = present(operation.outputs);
     if (outputs.empty()) return false;
-    if (is_view(step)) use(outputs[0]).storage = use(inputs[0]).storage;
-    const bool runs = must_run(step, inputs, outputs);
+    if (is_view(operation)) use(outputs[0]).storage = use(inputs[0]).storage;
+    const bool runs = must_run(operation, inputs, outputs);
     const bool follows_shapes =
-        std::ranges::any_of(std::span(inputs).first(is_view(step) ? 1 : inputs.size()),
+        std::ranges::any_of(std::span(inputs).first(is_view(operation) ? 1 : inputs.size()),
                             [&](ValueIndex input) { return use(input).varies || use(input).follows_shapes; });
     for (const ValueIndex output : outputs) {
       use(output).varies = runs;
       use(output).follows_shapes = follows_shapes;
     }
     if (!runs) return false;
-    for (const ValueIndex input : inputs) storage_of(input).last_reader = &step;
+    for (const ValueIndex input : inputs) storage_of(input).last_reader = &operation;
     return true;
   }
 
   void read(ValueIndex value, Operator& op) {
     hold(value);
-    if (use(value).result) op.add_input(*use(value).result);
+    if (use(value).result) op.inputs.push_back(*use(value).result);
     Use& storage = storage_of(value);
     if (!storage.is_held) return;
     if (!storage.weight) {
@@ -146,51 +142,52 @@ class GraphMaker {
   }
 
   /// Prefers an input that nothing reads later in the file's order.
-  [[nodiscard]] std::optional<ResultRef> overwritable_input(const Step& step, ValueIndex output) {
+  [[nodiscard]] std::optional<ResultRef> overwritable_input(const Operation& operation, ValueIndex output) {
     std::optional<ResultRef> choice;
-    for (const ValueIndex input : present(step.inputs)) {
+    for (const ValueIndex input : present(operation.inputs)) {
       const Use& storage = storage_of(input);
       if (!storage.result || tensor(input).elements() != tensor(output).elements()) continue;
       if (bytes(input) != bytes(output)) continue;
-      if (storage.last_reader == &step) return use(input).result;
+      if (storage.last_reader == &operation) return use(input).result;
       if (!choice) choice = use(input).result;
     }
     return choice;
   }
 
-  void set_marks(const Step& step, Operator& op) {
+  void set_marks(const Operation& operation, Operator& op) {
     BufferMarks& marks = op.marks;
-    op.once = step.kind == Kind::kRandom;
-    if (is_view(step)) {
-      const Use& viewed = use(step.inputs[0]);
+    op.once = operation.kind == Kind::kRandom;
+    if (is_view(operation)) {
+      const Use& viewed = use(operation.inputs[0]);
       marks.external = !viewed.result;
-      if (viewed.result)
-        std::tie(marks.identity, marks.identity_result) = std::pair(viewed.result->op, viewed.result->result);
-    } else if (step.kind == Kind::kElementwise) {
-      if (const auto input = overwritable_input(step, present(step.outputs)[0]))
-        std::tie(marks.inplace, marks.inplace_result) = std::pair(input->op, input->result);
+      marks.identity = viewed.result;
+    } else if (operation.kind == Kind::kElementwise) {
+      marks.inplace = overwritable_input(operation, present(operation.outputs)[0]);
     }
   }
 
-  [[nodiscard]] Time roofline_time(const Step& step) const {
-    if (is_view(step)) return 0;
-    if (step.inner.time > 0) return plus(kLaunch, saturated(step.inner.time));
-    const std::vector<ValueIndex> inputs = present(step.inputs);
+  [[nodiscard]] Time roofline_time(const Operation& operation) const {
+    if (is_view(operation)) return 0;
+    if (operation.inner.time > 0) return plus(saturated(kA100.launch), saturated(operation.inner.time));
+    const std::vector<ValueIndex> inputs = present(operation.inputs);
     double traffic = 0;
-    for (const ValueIndex output : present(step.outputs)) traffic += static_cast<double>(bytes(output));
+    for (const ValueIndex output : present(operation.outputs)) traffic += static_cast<double>(bytes(output));
     const double written = traffic;
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      traffic += i == 0 && step.kind == Kind::kSelection ? written : static_cast<double>(bytes(inputs[i]));
-    return plus(kLaunch, saturated(std::max(step.flops / kFlopsInATick, traffic / kBytesInATick)));
+      traffic +=
+          i == 0 && operation.kind == Kind::kSelection ? written : static_cast<double>(bytes(inputs[i]));
+    return saturated(kA100.time(operation.flops, traffic));
   }
 
-  void add_operator(const Step& step) {
-    Operator op{.id = next_id_++, .name = text::valid_utf8(step.name), .scope = text::valid_utf8(step.scope)};
-    for (const ValueIndex input : present(step.inputs)) read(input, op);
-    op.run_mem = step.inner.peak;
-    op.time_cost = roofline_time(step);
-    set_marks(step, op);
-    for (const ValueIndex output : present(step.outputs)) {
+  void add_operator(const Operation& operation) {
+    Operator op{.id = next_id_++,
+                .name = text::valid_utf8(operation.name),
+                .scope = text::valid_utf8(operation.scope)};
+    for (const ValueIndex input : present(operation.inputs)) read(input, op);
+    op.run_mem = operation.inner.peak;
+    op.time_cost = roofline_time(operation);
+    set_marks(operation, op);
+    for (const ValueIndex output : present(operation.outputs)) {
       use(output).result = {op.id, static_cast<std::int32_t>(op.results.size())};
       op.results.push_back(bytes(output));
       op.shapes.push_back(tensor(output).text());
@@ -215,19 +212,21 @@ Graph to_graph(const Network& network) {
     for (ValueIndex value = 0; value < std::ssize(network.values); ++value) {
       if (network.values[value].origin == Value::Origin::kInput) maker.hold(value);
     }
-    if (Graph graph = std::move(maker).run(network.steps, network.outputs); graph.size() > 0) return graph;
+    if (Graph graph = std::move(maker).run(network.operations, network.outputs); graph.size() > 0)
+      return graph;
   }
   throw Invalid("the model computes nothing");
 }
 
 InnerCost measure(const Network& network, std::size_t first, std::span<const ValueIndex> outputs) {
   const Graph graph =
-      GraphMaker(network, Folding::kShapes).run(std::span(network.steps).subspan(first), outputs);
+      GraphMaker(network, Folding::kShapes).run(std::span(network.operations).subspan(first), outputs);
   InnerCost cost{.peak = graph.size() == 0 ? 0 : file_order_peak(graph, MemoryRule::kAdditive)};
   for (OpIndex op = 0; op < graph.size(); ++op) cost.time += static_cast<double>(graph.time_cost(op));
   for (ResultIndex result = 0; result < graph.result_count(); ++result)
     cost.bytes += static_cast<double>(graph.result_bytes(result));
-  for (const Step& step : std::span(network.steps).subspan(first)) cost.bytes += step.inner.bytes;
+  for (const Operation& operation : std::span(network.operations).subspan(first))
+    cost.bytes += operation.inner.bytes;
   return cost;
 }
 

@@ -5,6 +5,7 @@
 
 #include "text/read/characters.hpp"
 #include "text/read/typography.hpp"
+#include "text/read/version_1.hpp"
 
 namespace remat::text {
 
@@ -68,10 +69,10 @@ void PlanDraft::set_lanes(std::int64_t count) {
 }
 
 void PlanDraft::set_version_1() {
-  const bool counted = problem_.graph.counts_marks();
-  problem_.graph = problem_.graph.counting_marks(false);
-  file_.counts_marks = problem_.graph.counts_marks();
-  if (counted == file_.counts_marks) return;
+  file_.graph = from_version_1(problem_.graph, Version1::kForPlans);
+  if (!file_.graph) return;
+  file_.allocation_graph = from_version_1(problem_.graph, Version1::kForAllocation);
+  problem_.graph = *file_.graph;
   source_.warn(nullptr,
                "this is a version 1 plan, so it is replayed as it was made: marks such as inplace "
                "count only in allocation");

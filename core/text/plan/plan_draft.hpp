@@ -38,7 +38,7 @@ class PlanDraft {
   void use_lanes(std::int64_t count) {
     if (count > file_.lanes.value_or(0)) set_lanes(count);
   }
-  /// Notes that the plan was made when marks counted only in allocation, and checks it so from now on.
+  /// Converts the graph for a version 1 plan. Call it before any check that depends on memory.
   void set_version_1();
   /// For a form in which a number is known to be an id, even if it is some operator's name too.
   void expect_ids() { doubts_numbers_ = false; }

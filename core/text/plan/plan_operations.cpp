@@ -173,7 +173,7 @@ class OperationsReader {
     for (CopyIndex copy = 0; copy < std::ssize(handles_); ++copy) {
       const RunIndex reader = lives.copies[copy].freed_by;
       if (reader == kNeverFreed) continue;
-      const Time end = replay.start[reader] + graph_.time_cost(draft_.plan().ops[reader]);
+      const Time end = replay.finish[reader];
       const auto first = std::lower_bound(replay.start.begin() + reader + 1, replay.start.end(), end);
       const auto begin = static_cast<RunIndex>(first - replay.start.begin());
       if (begin < held_until[copy]) found.push_back({lives.copies[copy].result, begin, held_until[copy]});
@@ -197,7 +197,7 @@ class OperationsReader {
     for (RunIndex run = 0; run < replay.size(); ++run) {
       late += change[run];
       // What is late when a run starts is still held when it ends, unless the next run starts first.
-      const Time end = replay.start[run] + graph_.time_cost(draft_.plan().ops[run]);
+      const Time end = replay.finish[run];
       const bool ends_first = run + 1 == replay.size() || replay.start[run + 1] >= end;
       const Bytes own = std::max(replay.memory_during[run], ends_first ? replay.memory_after[run] : 0);
       peak = std::max(peak, own + static_cast<Bytes>(std::min<std::uint64_t>(late, kMaxValue)));

@@ -139,12 +139,11 @@ class JsonGraphReader {
     // A number is an id and a string is a name.
     const OpId id = (target->kind == Kind::kString ? by_name_ : by_id_)(target->scalar(), target->place);
     if (key == Key::kInputs) {
-      op.add_input({id, result});
+      op.inputs.emplace_back(id, result);
     } else if (key == Key::kIgnores) {
-      op.marks.add_ignored({id, result});
+      op.marks.ignores.emplace_back(id, result);
     } else {
-      (key == Key::kInplace ? op.marks.inplace : op.marks.identity) = id;
-      (key == Key::kInplace ? op.marks.inplace_result : op.marks.identity_result) = result;
+      (key == Key::kInplace ? op.marks.inplace : op.marks.identity) = ResultRef(id, result);
     }
   }
 

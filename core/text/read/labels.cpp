@@ -44,11 +44,11 @@ bool LabelledOperators::resolve(OpId& id, NameIndex& index) {
 
 bool LabelledOperators::resolve_all(Operator& op, NameIndex& index) {
   bool resolved = true;
-  for (auto* ids : {&op.inputs, &op.marks.ignores}) {
-    for (OpId& id : *ids) resolved = resolve(id, index) && resolved;
+  for (auto* list : {&op.inputs, &op.marks.ignores}) {
+    for (ResultRef& input : *list) resolved = resolve(input.op, index) && resolved;
   }
-  for (auto* id : {&op.marks.inplace, &op.marks.identity})
-    resolved = (!*id || resolve(**id, index)) && resolved;
+  for (auto* mark : {&op.marks.inplace, &op.marks.identity})
+    resolved = (!*mark || resolve((*mark)->op, index)) && resolved;
   return resolved;
 }
 

@@ -59,7 +59,6 @@ class ProblemMaker {
     if (overrides_.unit_sizes || !overrides_.once.empty()) problem.graph = changed_graph();
     if (!overrides_.keep.empty()) keep_more();
     if (problem.graph.outputs().empty()) problem.require_all = false;
-    problem.graph = problem.graph.counting_marks(overrides_.count_marks);
     problem.budget = choose_budget();
     warn_of_skipped_once();
     return std::move(setup_);
@@ -171,9 +170,7 @@ class ProblemMaker {
   Bytes choose_budget() {
     if (!overrides_.budget) {
       if (!file_.budget) report(Severity::kWarning, "no budget is given, so memory is unlimited");
-      if (!file_.budget_share || setup_.problem.graph.counts_marks()) return file_.budget.value_or(kMaxValue);
-      const Bytes whole = file_order_peak(file_.graph.counting_marks(false), file_.rule);
-      return text::parse_number(*file_.budget_share, text::Quantity::kBudget, whole).value;
+      return file_.budget.value_or(kMaxValue);
     }
     const Problem& problem = setup_.problem;
     const bool in_slots = problem.graph.counts_slots();

@@ -27,8 +27,4 @@ GraphFile read_graph(std::string_view bytes, const ReadOptions& options) {
   return wanted ? read_onnx(bytes, options) : file;
 }
 
-GraphFile read_graph(std::string_view bytes) {
-  return read_graph(bytes, ReadOptions{});
-}
-
 }  // namespace remat

@@ -6,6 +6,7 @@
 #include "text/read/decode.hpp"
 #include "text/read/formats.hpp"
 #include "text/read/refusals.hpp"
+#include "text/read/version_1.hpp"
 
 namespace remat::text {
 namespace {
@@ -64,6 +65,7 @@ GraphFile read_graph(std::string_view bytes, const Limits& limits, const ReadOpt
     fault.message = "this is a plan, not a graph; give it to 'remat check' or to the page's Check my order";
     file.diagnostics = {fault};
   }
+  if (options.version_1) convert_from_version_1(file, *options.version_1);
   return file;
 }
 

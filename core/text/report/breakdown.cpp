@@ -43,8 +43,8 @@ std::vector<BreakdownRow> outer_modules(const std::vector<BreakdownRow>& modules
 
 class BreakdownText {
  public:
-  BreakdownText(Writer& out, const PlanFacts& facts, const WriteOptions& options)
-      : out_(out), facts_(facts), options_(options), breakdown_(breakdown(facts.problem, facts.plan)) {}
+  BreakdownText(Writer& out, const PlanFacts& facts)
+      : out_(out), facts_(facts), breakdown_(breakdown(facts.problem, facts.plan)) {}
 
   void write() {
     write_rows("Module", outer_modules(breakdown_.modules), kMostModules);
@@ -58,7 +58,7 @@ class BreakdownText {
  private:
   [[nodiscard]] std::string size(Bytes bytes) const {
     if (bytes == 0) return "-";
-    return (bytes < 0 ? "-" : "") + MemoryText(facts_.graph, options_).rounded(std::abs(bytes));
+    return (bytes < 0 ? "-" : "") + MemoryText(facts_.graph).rounded(std::abs(bytes));
   }
 
   [[nodiscard]] TableRow cells(const BreakdownRow& row, std::string name) const {
@@ -85,7 +85,6 @@ class BreakdownText {
 
   Writer& out_;
   const PlanFacts& facts_;
-  WriteOptions options_;
   Breakdown breakdown_;
 };
 
@@ -119,8 +118,8 @@ bool has_breakdown(const PlanFacts& facts) {
          std::ranges::any_of(std::views::iota(0, facts.size()), has_scope);
 }
 
-void write_breakdown_text(Writer& out, const PlanFacts& facts, const WriteOptions& options) {
-  BreakdownText(out, facts, options).write();
+void write_breakdown_text(Writer& out, const PlanFacts& facts) {
+  BreakdownText(out, facts).write();
 }
 
 void write_breakdown_json(JsonWriter& json, const PlanFacts& facts) {

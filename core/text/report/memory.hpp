@@ -4,15 +4,14 @@
 #include <string_view>
 
 #include "remat/figures.hpp"
-#include "remat/write.hpp"
+#include "remat/graph.hpp"
 
 namespace remat::report {
 
 /// Writes amounts of memory in the unit that a graph counts.
 class MemoryText {
  public:
-  explicit MemoryText(const Graph& graph, const WriteOptions& options = {})
-      : slots_(graph.counts_slots() || options.unit_sizes) {}
+  explicit MemoryText(const Graph& graph) : slots_(graph.counts_slots()) {}
 
   [[nodiscard]] bool counts_slots() const { return slots_; }
   [[nodiscard]] std::string_view unit() const { return slots_ ? "slots" : "bytes"; }

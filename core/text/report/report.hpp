@@ -38,7 +38,7 @@ struct PlanFacts {
 
   [[nodiscard]] RunIndex size() const { return replay.size(); }
   [[nodiscard]] OpIndex op(RunIndex run) const { return plan.ops[run]; }
-  [[nodiscard]] Time end(RunIndex run) const { return replay.start[run] + graph.time_cost(op(run)); }
+  [[nodiscard]] Time end(RunIndex run) const { return replay.finish[run]; }
   /// Whether the order alone does not tell when each run starts.
   [[nodiscard]] bool needs_starts() const;
   /// Its operator's name, with repeat_mark.
@@ -80,7 +80,7 @@ void write_ids(JsonWriter& json, const Graph& graph, std::span<const OpIndex> op
 
 /// Whether a plan's breakdown says more than its order does.
 [[nodiscard]] bool has_breakdown(const PlanFacts& facts);
-void write_breakdown_text(Writer& out, const PlanFacts& facts, const WriteOptions& options);
+void write_breakdown_text(Writer& out, const PlanFacts& facts);
 void write_breakdown_json(JsonWriter& json, const PlanFacts& facts);
 
 void write_csv(Writer& out, const PlanFacts& facts);
@@ -157,8 +157,7 @@ class TextReport {
   std::vector<bool> needs_id_;
 };
 
-void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points,
-                      const WriteOptions& options);
+void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points);
 void write_sweep_csv(Writer& out, TimeScale scale, std::span<const SweepPoint> points);
 
 }  // namespace remat::report

@@ -26,9 +26,8 @@ TableRow sweep_row(const SweepPoint& point, Time best_time, TimeScale scale, Mem
 
 }  // namespace
 
-void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points,
-                      const WriteOptions& options) {
-  const MemoryText memory(problem.graph, options);
+void write_sweep_text(Writer& out, const Problem& problem, std::span<const SweepPoint> points) {
+  const MemoryText memory(problem.graph);
   Time best_time = kMaxValue;
   for (const SweepPoint& point : points) {
     if (point.solution.has_plan()) best_time = std::min(best_time, point.solution.time);

@@ -45,11 +45,7 @@ bool needs_quotes(std::string_view written) {
 }  // namespace
 
 TextReport::TextReport(Writer& out, const PlanFacts& facts, const WriteOptions& options)
-    : out_(out),
-      facts_(facts),
-      options_(options),
-      memory_(facts.graph, options),
-      needs_id_(facts.graph.size()) {
+    : out_(out), facts_(facts), options_(options), memory_(facts.graph), needs_id_(facts.graph.size()) {
   // These are what the reader of plans looks a name up in.
   const std::vector<std::string> plain = text::plain_names(facts.graph);
   const text::NameIndex names(std::vector<std::string_view>(plain.begin(), plain.end()));
@@ -151,7 +147,7 @@ void TextReport::add_rule() {
 void TextReport::add_plan() {
   const Problem& problem = facts_.problem;
   add_order();
-  if (has_breakdown(facts_)) write_breakdown_text(out_, facts_, options_);
+  if (has_breakdown(facts_)) write_breakdown_text(out_, facts_);
   add_time();
   line("Peak") << (facts_.graph.traits().upper_bound ? "at most " : "") << memory_.exact(facts_.replay.peak);
   if (problem.budget < kMaxValue) {

@@ -20,9 +20,7 @@ class Trace {
       add_name(event("M").member("tid", lane + 1), "thread_name",
                "Lane " + std::to_string(lane_number(lane)));
     if (facts_.problem.budget < kMaxValue) add_counter("Budget", 0, facts_.problem.budget);
-    for_each_event(
-        facts_.graph, facts_.plan, replay_, [&](RunIndex run) { start(run); },
-        [&](RunIndex run) { finish(run); });
+    for_each_event(replay_, [&](RunIndex run) { start(run); }, [&](RunIndex run) { finish(run); });
     json_.end().end();
   }
 
@@ -61,12 +59,8 @@ class Trace {
 
   void finish(RunIndex run) {
     add_counter("Memory", facts_.end(run), replay_.memory_after[run]);
-    Bytes unread = 0;
-    for (const CopyIndex made : facts_.lives.made_by(run)) {
-      const Copy& copy = facts_.lives.copies[made];
-      if (copy.freed_by == run) unread += facts_.graph.result_bytes(copy.result);
-    }
-    if (unread > 0) add_counter("Memory", facts_.end(run), replay_.memory_after[run] - unread);
+    if (const Bytes left = replay_.memory_left[run]; left < replay_.memory_after[run])
+      add_counter("Memory", facts_.end(run), left);
   }
 
   JsonWriter json_;

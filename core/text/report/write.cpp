@@ -65,10 +65,10 @@ void write_plan(const Problem& problem, const Plan& plan, PlanFormat format, con
 }
 
 void write_sweep(const Problem& problem, std::span<const SweepPoint> points, PlanFormat format,
-                 const TextSink& sink, const WriteOptions& options) {
+                 const TextSink& sink) {
   report::Writer out(sink);
   if (format == PlanFormat::kText) {
-    report::write_sweep_text(out, problem, points, options);
+    report::write_sweep_text(out, problem, points);
   } else if (format == PlanFormat::kCsv) {
     report::write_sweep_csv(out, problem.graph.time_scale(), points);
   } else if (format == PlanFormat::kJson) {

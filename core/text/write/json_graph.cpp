@@ -10,7 +10,7 @@ using enum JsonWriter::Layout;
 
 class JsonGraph {
  public:
-  JsonGraph(report::Writer& out, const Graph& graph) : json_(out), graph_(graph.counting_marks(true)) {}
+  JsonGraph(report::Writer& out, const Graph& graph) : json_(out), graph_(graph) {}
 
   void write(const GraphFile& file, const std::optional<std::string>& output) {
     // What the challenge form can hold in whole times is version 1, which more programs read.
@@ -53,7 +53,7 @@ class JsonGraph {
   void add_operator(OpIndex index) {
     const Operator op = graph_.describe(index);
     json_.object(kSpaced).member("id", op.id).member("name", op.name).key("inputs").array(kSpaced);
-    for (std::size_t input = 0; input < op.inputs.size(); ++input) add_reference(op.input(input));
+    for (const ResultRef input : op.inputs) add_reference(input);
     json_.end().member("run_mem", op.run_mem);
     if (graph_.results(index).size() == 1) {
       json_.member("output_mem", graph_.output_mem(index));
@@ -69,18 +69,18 @@ class JsonGraph {
     json_.end();
   }
 
-  void add_mark(std::string_view key, std::optional<OpId> input, std::int32_t result) {
+  void add_mark(std::string_view key, std::optional<ResultRef> input) {
     if (!input) return;
     json_.key(key);
-    add_reference({*input, result});
+    add_reference(*input);
   }
 
   void add_marks(const BufferMarks& marks) {
-    add_mark("inplace", marks.inplace, marks.inplace_result);
-    add_mark("identity", marks.identity, marks.identity_result);
+    add_mark("inplace", marks.inplace);
+    add_mark("identity", marks.identity);
     if (!marks.ignores.empty()) {
       json_.key("ignores").array();
-      for (std::size_t i = 0; i < marks.ignores.size(); ++i) add_reference(marks.ignored(i));
+      for (const ResultRef ignored : marks.ignores) add_reference(ignored);
       json_.end();
     }
     if (marks.external) json_.member("external", true);
@@ -88,7 +88,7 @@ class JsonGraph {
   }
 
   JsonWriter json_;
-  Graph graph_;
+  const Graph& graph_;
 };
 
 }  // namespace

@@ -58,11 +58,7 @@ constexpr Syntax kDotSyntax{", ", "=true", "\"", "\""};
 class GraphWriter {
  public:
   GraphWriter(const GraphFile& file, Format format, Writer& out)
-      : file_(file),
-        graph_(file.graph.counting_marks(true)),
-        format_(format),
-        out_(out),
-        output_(output_text()) {
+      : file_(file), graph_(file.graph), format_(format), out_(out), output_(output_text()) {
     if (format == Format::kNamed) names_.emplace(graph_);
   }
 
@@ -138,12 +134,12 @@ class GraphWriter {
   void write_marks(OpIndex op, const Syntax& syntax) {
     const BufferMarks& marks = graph_.marks(op);
     if (graph_.once(op)) out_ << syntax.before_key << "once" << syntax.flag;
-    if (marks.inplace) key("inplace", syntax) << reference_by_id(*marks.inplace);
-    if (marks.identity) key("identity", syntax) << reference_by_id(*marks.identity);
+    if (marks.inplace) key("inplace", syntax) << reference_by_id(marks.inplace->op);
+    if (marks.identity) key("identity", syntax) << reference_by_id(marks.identity->op);
     if (!marks.ignores.empty()) {
       key("ignores", syntax) << syntax.open_list;
       Separator comma(",");
-      for (const OpId ignored : marks.ignores) out_ << comma << reference_by_id(ignored);
+      for (const ResultRef ignored : marks.ignores) out_ << comma << reference_by_id(ignored.op);
       out_ << syntax.close_list;
     }
     if (marks.external) out_ << syntax.before_key << "external" << syntax.flag;
@@ -241,7 +237,7 @@ class GraphWriter {
   }
 
   const GraphFile& file_;
-  Graph graph_;
+  const Graph& graph_;
   Format format_;
   Writer& out_;
   std::optional<std::string> output_;

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch.utils import flop_counter
 
+from .. import _core
 from .device import uses_tf32
 from .kernel import Cost, Kernel, Operand, argument
 from .tensors import Layout
@@ -22,6 +23,8 @@ _FORMULAS: dict[Any, Any] = {
 }
 # They read no more of their first input than they write.
 _LOOKUPS = {aten.embedding, aten.index, aten.index_select, aten.gather}
+# The core counts in nanoseconds, and this module in seconds.
+_A100_FLOPS, _A100_BANDWIDTH, _A100_LAUNCH = _core.A100
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Roofline:
     """The same for wider numbers."""
     bandwidth: float
     """Bytes a second."""
-    launch: float = 2e-6
+    launch: float = _A100_LAUNCH / 1e9
     """Seconds."""
     tf32_flops: float | None = None
     """The rate for single precision where PyTorch may use TF32, if the device has that."""
@@ -51,9 +54,9 @@ class Roofline:
         moved = made + made + read[1:] if packet in _LOOKUPS else made + read
         # A slice shows less than its storage, and an expanded tensor each byte once.
         traffic = sum(min(layout.dense_bytes, layout.storage_bytes) for layout in moved)
-        arithmetic = _flops(kernel, packet) / self._rate(read[0], packet) if read else 0
-        time = max(1, round(1e9 * (self.launch + max(arithmetic, traffic / self.bandwidth))))
-        return Cost(time, 0, [layout.storage_bytes for layout in made])
+        flops, rate = (_flops(kernel, packet), self._rate(read[0], packet)) if read else (0, self.half_flops)
+        seconds = _core.roofline_time(rate, self.bandwidth, self.launch, flops, traffic)
+        return Cost(max(1, round(1e9 * seconds)), 0, [layout.storage_bytes for layout in made])
 
     def _rate(self, operand: Layout, packet: object) -> float:
         if operand.dtype.itemsize <= 2:
@@ -66,7 +69,7 @@ class Roofline:
 
 DEVICES = {
     "v100": Roofline(125e12, 15.7e12, 900e9),
-    "a100": Roofline(312e12, 19.5e12, 1555e9, tf32_flops=156e12),
+    "a100": Roofline(_A100_FLOPS * 1e9, 19.5e12, _A100_BANDWIDTH * 1e9, tf32_flops=156e12),
     "h100": Roofline(989e12, 67e12, 3350e9, tf32_flops=495e12),
 }
 

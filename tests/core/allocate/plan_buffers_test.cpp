@@ -11,7 +11,7 @@ namespace remat::testing {
 namespace {
 
 struct Marked {
-  std::vector<OpId> inputs;
+  std::vector<ResultRef> inputs;
   BufferMarks marks;
   Bytes size = 10;
   Time time = 1;
@@ -122,11 +122,7 @@ TEST(PlanBuffers, SayWhichRunsAllocateAndRelease) {
 TEST(PlanBuffers, GiveEachResultItsOwnAndHoldWhatIsKeptOrResident) {
   GraphBuilder builder;
   builder.add({.id = 0, .results = {10, 20, 30}});
-  builder.add({.id = 1,
-               .inputs = {0},
-               .output_mem = 20,
-               .marks = {.inplace = 0, .inplace_result = 1},
-               .input_results = {1}});
+  builder.add({.id = 1, .inputs = {{0, 1}}, .output_mem = 20, .marks = {.inplace = ResultRef(0, 1)}});
   builder.add({.id = 2});
   const Problem problem{.graph = builder.build({.outputs = {{0, 2}}, .resident = 5})};
   const PlanBuffers found = plan_buffers(problem, {{0, 1, 2}});
@@ -135,11 +131,27 @@ TEST(PlanBuffers, GiveEachResultItsOwnAndHoldWhatIsKeptOrResident) {
   EXPECT_EQ(found.copies[found.copy_begin[1]].buffer, 1);
 }
 
-TEST(PlanBuffers, AViewWidensItsBufferOnlyInVersion1) {
-  Problem problem = problem_of({{}, {{0}, {.identity = 0}, 99}});
-  EXPECT_EQ(plan_buffers(problem, {{0, 1}}).buffers.at(0).size, 10);
-  problem.graph = problem.graph.counting_marks(false);
-  EXPECT_EQ(plan_buffers(problem, {{0, 1}}).buffers.at(0).size, 99);
+TEST(PlanBuffers, AViewDoesNotWidenItsBuffer) {
+  EXPECT_EQ(plan_buffers(problem_of({{}, {{0}, {.identity = 0}, 99}}), {{0, 1}}).buffers.at(0).size, 10);
+}
+
+TEST(BufferActions, ReleaseSpentInputsBeforeStoringOnlyUnderOverlap) {
+  Problem problem{.graph = graph_of({{}, {{0}, 5}})};
+  const auto second_step = [&](Strategy strategy) {
+    const auto [actions, begin] = buffer_actions(plan_buffers(problem, {{0, 1}}, strategy));
+    constexpr std::array kVerbs{"store", "scratch", "release"};
+    std::string text;
+    for (const auto [verb, after, subject] : std::span(actions).subspan(begin.at(1))) {
+      text +=
+          (after ? " then " : " ") + (kVerbs.at(static_cast<std::size_t>(verb)) + std::to_string(subject));
+    }
+    return text;
+  };
+  const std::string additive = " store1 scratch2 then release0 then release1";
+  EXPECT_EQ(second_step(Strategy::kOffsets), additive);
+  problem.rule = MemoryRule::kOverlap;
+  EXPECT_EQ(second_step(Strategy::kOffsets), " scratch2 then release0 then store1 then release1");
+  EXPECT_EQ(second_step(Strategy::kSlots), additive);
 }
 
 TEST(PlanBuffers, RefuseARunThatCannotBeMade) {
@@ -185,7 +197,7 @@ TEST(Allocate, RandomPlansWithEveryMarkExecuteCorrectly) {
       if (strategy == Strategy::kSlots) problem.rule = MemoryRule::kAdditive;
       ASSERT_EQ(layout_fault(found.buffers, layout, alignment), "") << seed;
       ASSERT_EQ(execution_fault(problem, plan, found, layout), "") << seed;
-      for (const RunStorage& storage : found.runs) ++kinds_seen.at(static_cast<std::size_t>(storage.kind));
+      for (const CopyStorage& storage : found.copies) ++kinds_seen.at(static_cast<std::size_t>(storage.kind));
     }
   }
   EXPECT_GT(std::ranges::min(kinds_seen), 300);

@@ -102,21 +102,22 @@ class Machine {
 
   Run describe(int run) {
     const Operator op = problem_.graph.describe(plan_.ops[run]);
-    const RunStorage& storage = found_.runs[run];
-    const Bytes size = storage.kind == RunStorage::Kind::kView ? 0 : op.output_mem;
-    Run described{region(run, storage.result, size), run, op.marks.external,
-                  region(run, storage.scratch, op.run_mem)};
+    const CopyStorage& storage = found_.copies[found_.copy_begin[run]];
+    const Bytes size = storage.kind == Copy::Kind::kView ? 0 : op.output_mem;
+    Run described{region(run, storage.buffer, size), run, op.marks.external,
+                  region(run, found_.scratch[run], op.run_mem)};
     if (op.marks.identity) {
-      const int viewed = latest_.at(*op.marks.identity);
+      const int viewed = latest_.at(op.marks.identity->op);
       if (problem_.graph.marks(plan_.ops[viewed]).device == op.marks.device) {
-        expect(storage.result == found_.runs[viewed].result, run, "is a view in another buffer");
+        expect(storage.buffer == found_.copies[found_.copy_begin[viewed]].buffer, run,
+               "is a view in another buffer");
         described = {runs_[viewed].data, runs_[viewed].writer, runs_[viewed].outside, described.scratch};
       }
     }
-    expect(described.outside == (storage.result == kNoBuffer), run, "is on the wrong side of the arena");
+    expect(described.outside == (storage.buffer == kNoBuffer), run, "is on the wrong side of the arena");
     expect(described.scratch.end - described.scratch.begin == op.run_mem, run, "lacks its scratch memory");
-    for (const OpId input : op.inputs) {
-      if (std::ranges::count(op.marks.ignores, input) == 0) described.reads.push_back(latest_.at(input));
+    for (const ResultRef input : op.inputs) {
+      if (std::ranges::count(op.marks.ignores, input) == 0) described.reads.push_back(latest_.at(input.op));
     }
     return described;
   }
@@ -145,7 +146,7 @@ class Machine {
     const auto& inplace = problem_.graph.marks(plan_.ops[run]).inplace;
     for (const int input : self.reads) {
       const Region& data = runs_[input].data;
-      const bool taken = inplace && latest_.at(*inplace) == input && data.begin == self.data.begin &&
+      const bool taken = inplace && latest_.at(inplace->op) == input && data.begin == self.data.begin &&
                          data.end == self.data.end;
       expect(taken || !self.data.meets(data), run, "writes over an input");
     }

@@ -86,6 +86,26 @@ TEST(Version1, PlansShowTheFiguresThatTheyShowed) {
   EXPECT_CONTAINS(layout.out, "3. relu: in place");
 }
 
+TEST(Version1, ItsGraphIsConvertedAsItIsRead) {
+  const auto read = [](const std::string& text, Version1 purpose) {
+    return read_graph(text, {.version_1 = purpose});
+  };
+  const std::string text = "view 50%\n0 big 0 0 100 1 device=1\n1 view 1 0 0 120 1 identity=0 device=1\n";
+  const GraphFile plain = read(text, Version1::kForPlans);
+  EXPECT_TRUE(plain.graph.is_plain());
+  EXPECT_EQ(plain.graph.marks(1), BufferMarks{.device = 1});
+  EXPECT_EQ(plain.budget, 110);
+  const Graph stored = read(text, Version1::kForAllocation).graph;
+  EXPECT_EQ(stored.view_of(1), 0);
+  EXPECT_EQ(stored.result_bytes(0), 120);
+
+  // Version 1 could not describe resident bytes, so such a graph's marks have always counted.
+  const std::string newer =
+      R"({"version": 2, "resident": 1, "operators": [{"id": 0, "name": "a", "output_mem": 4},
+      {"id": 1, "name": "b", "inputs": [0], "output_mem": 4, "identity": 0}]})";
+  EXPECT_EQ(read(newer, Version1::kForPlans).graph.view_of(1), 0);
+}
+
 TEST(Version1, OnlyItsLinksSayThatMarksCountInAllocation) {
   const auto marks_in = [](const Words& flags) {
     const link::State state = link::read(run_remat(flags).out);

@@ -29,7 +29,7 @@ TEST(Graph, PutsInputsBeforeReadersAndCountsARepeatedInputOnce) {
   EXPECT_EQ(graph.id(0), 5);
   EXPECT_EQ(graph.find_id(40), 2);
   EXPECT_EQ(graph.find_id(6), std::nullopt);
-  EXPECT_EQ(graph.describe(2).inputs, (std::vector<OpId>{9, 5}));
+  EXPECT_EQ(graph.describe(2).inputs, (std::vector<ResultRef>{9, 5}));
   EXPECT_EQ(graph.readers(0).size(), 2U);
   EXPECT_EQ(graph.find_name("x"), graph.find_id(5));
 }

@@ -20,17 +20,15 @@ inline Graph graph_with_every_field(Random& random, int count) {
     for (int i = id == 0 || random.chance(0.2) ? 0 : random.between(1, 3); i > 0; --i) {
       const auto [input, size] =
           results[known - 1 - random.below(random.chance(0.5) ? std::min(known, 4) : known)];
-      op.add_input(input);
+      op.inputs.push_back(input);
       const double use = random.unit();
       if (op.inputs.size() > 1) {
-        if (use < 0.15 && input != op.input(0)) op.marks.add_ignored(input);
+        if (use < 0.15 && input != op.inputs[0]) op.marks.ignores.push_back(input);
       } else if (use < 0.2 && !op.marks.external) {
-        op.marks.identity = input.op;
-        op.marks.identity_result = input.result;
+        op.marks.identity = input;
         op.results[0] = size;
       } else if (use < 0.5 && !op.marks.external) {
-        op.marks.inplace = input.op;
-        op.marks.inplace_result = input.result;
+        op.marks.inplace = input;
         op.results[0] = size;
       }
     }

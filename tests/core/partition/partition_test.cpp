@@ -46,8 +46,7 @@ TEST(Partition, SendsAResultOnceAndReceivesItOnceInEachStage) {
 TEST(Partition, SendsOnlyTheResultsThatCrossTheCut) {
   GraphBuilder builder;
   builder.add({.id = 0, .time_cost = 50, .results = {1000, 4, 500}});
-  builder.add(
-      {.id = 1, .inputs = {0, 0}, .time_cost = 50, .marks = {.ignores = {0}}, .input_results = {0, 1}});
+  builder.add({.id = 1, .inputs = {0, {0, 1}}, .time_cost = 50, .marks = {.ignores = {0}}});
   const Partition result = partition({.graph = builder.build(), .stages = 2, .bandwidth = 1});
   ASSERT_EQ(result.stages.size(), 2U);
   EXPECT_EQ(result.stages[0].sent, 4);

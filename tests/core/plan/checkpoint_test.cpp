@@ -12,7 +12,8 @@ namespace {
 Problem training(const std::string& first, const std::string& second, bool first_is_once = false) {
   GraphBuilder builder;
   OpId id = 0;
-  const auto add = [&](const std::string& scope, std::vector<OpId> inputs, Bytes size, bool once = false) {
+  const auto add = [&](const std::string& scope, std::vector<ResultRef> inputs, Bytes size,
+                       bool once = false) {
     builder.add({.id = id++,
                  .name = "op",
                  .inputs = std::move(inputs),

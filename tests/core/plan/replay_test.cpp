@@ -27,7 +27,11 @@ TEST(Replay, TellsTheStatementsFirstExample) {
   EXPECT_EQ(result.memory_before, (std::vector<Bytes>{0, 100, 200, 300, 200, 200, 300}));
   EXPECT_EQ(result.memory_during, (std::vector<Bytes>{100, 200, 300, 350, 300, 300, 350}));
   EXPECT_EQ(result.memory_after, (std::vector<Bytes>{100, 200, 300, 200, 200, 300, 100}));
-  EXPECT_EQ(std::vector(result.frees(3).begin(), result.frees(3).end()), (std::vector<RunIndex>{1, 2}));
+  EXPECT_EQ(result.finish, (std::vector<Time>{10, 15, 20, 22, 24, 29, 31}));
+  std::vector<RunIndex> freed_by;
+  for (const Copy& copy : lifetimes(worked1(), {{0, 1, 2, 3, 4, 2, 5}}).copies)
+    freed_by.push_back(copy.freed_by);
+  EXPECT_EQ(freed_by, (std::vector<RunIndex>{6, 3, 3, 4, 6, 6, 6}));
 }
 
 TEST(Replay, CountsTheResultDuringTheRunOnlyWhenAdditive) {
@@ -52,7 +56,7 @@ TEST(Replay, HoldsWhatIsReadBeyondAFault) {
   EXPECT_EQ(early.violation->kind, Kind::kInputNotRun);
   EXPECT_EQ(early.memory_during, (std::vector<Bytes>{100, 200}));
   EXPECT_EQ(early.memory_after, (std::vector<Bytes>{100, 200}));
-  EXPECT_TRUE(early.freed.empty());
+  EXPECT_EQ(early.memory_left, early.memory_after);
 
   Problem tight = worked1();
   tight.budget = 150;

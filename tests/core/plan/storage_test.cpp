@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "remat/events.hpp"
 #include "remat/plan.hpp"
 
 namespace remat {
@@ -7,13 +8,13 @@ namespace {
 
 using Sizes = std::vector<Bytes>;
 
-/// Ids are positions.
+/// Ids are positions, and an operator that is given no time takes 1.
 Graph build(std::vector<Operator> operators, const GraphTraits& traits = {}) {
   GraphBuilder builder;
   OpId id = 0;
   for (Operator& op : operators) {
     op.id = id++;
-    op.time_cost = 1;
+    if (op.time_cost == 0) op.time_cost = 1;
     builder.add(op);
   }
   return builder.build(traits);
@@ -27,10 +28,10 @@ Replay in_file_order(const Graph& graph, MemoryRule rule = MemoryRule::kAdditive
 TEST(Storage, EachResultLivesUntilItsOwnLastReader) {
   const Graph graph = build({{.results = {100, 4, 30}},
                              {.inputs = {0}, .output_mem = 10},
-                             {.inputs = {1, 0}, .output_mem = 1, .input_results = {0, 1}}});
+                             {.inputs = {1, {0, 1}}, .output_mem = 1}});
   const Lifetimes lives = lifetimes({.graph = graph}, {{0, 1, 2}});
   EXPECT_EQ(lives.replay.memory_during, (Sizes{134, 114, 15}));
-  EXPECT_EQ(lives.replay.freed_by, (std::vector<RunIndex>{2, 2, 2}));
+  EXPECT_EQ(lives.replay.memory_left, (Sizes{104, 14, 0}));
   std::vector<RunIndex> freed_by;
   for (const CopyIndex copy : lives.made_by(0)) freed_by.push_back(lives.copies[copy].freed_by);
   EXPECT_EQ(freed_by, (std::vector<RunIndex>{1, 2, 0}));
@@ -81,23 +82,24 @@ TEST(Storage, KeptOutputsAndResidentBytesStay) {
   EXPECT_EQ(violation.run, 0);
 }
 
-TEST(Storage, Version1CountsNoMarks) {
-  const Graph graph =
-      build({{.output_mem = 100}, {.inputs = {0}, .output_mem = 100, .marks = {.identity = 0}}});
-  const Graph old = graph.counting_marks(false);
-  EXPECT_TRUE(old.is_plain());
-  EXPECT_EQ(old.describe(1), graph.describe(1));
-  EXPECT_EQ(in_file_order(old).peak, 200);
-  EXPECT_EQ(in_file_order(old.counting_marks(true)).peak, 100);
-  EXPECT_TRUE(graph.with({.resident = 1}).counting_marks(false).counts_marks());
+TEST(Storage, AResultInPlaceCountsFromTheEventOfItsFinish) {
+  const Graph graph = build({{.output_mem = 10, .time_cost = 2},
+                             {.run_mem = 1, .output_mem = 5, .time_cost = 4},
+                             {.inputs = {0}, .output_mem = 10, .time_cost = 2, .marks = {.inplace = 0}}});
+  const Events events = events_of(lifetimes({.graph = graph, .lanes = 2}, {{0, 1, 2}, {0, 1, 2}}));
+  using Indices = std::vector<std::int32_t>;
+  EXPECT_EQ(events.start, (Indices{0, 1, 3}));
+  EXPECT_EQ(events.finish, (Indices{2, 5, 4}));
+  EXPECT_EQ(events.next_run, (Indices{2, 3, 3}));
+  EXPECT_EQ(events.counted, (Indices{0, 1, 4}));
+  EXPECT_EQ(events.memory, (Sizes{10, 16, 16, 16, 16, 5}));
+  EXPECT_EQ(events.level, (Sizes{10, 16, 16, 16, 6, 0}));
 }
 
 TEST(Storage, DescribesOperatorsAsTheyWereAdded) {
   const Operator first{.id = 7, .output_mem = 7, .results = {3, 4}, .scope = "a.b", .shapes = {"", "u8[4]"}};
-  const Operator second{.id = 2,
-                        .inputs = {7, 7},
-                        .marks = {.identity = 7, .ignores = {7}, .identity_result = 1},
-                        .input_results = {0, 1}};
+  const Operator second{
+      .id = 2, .inputs = {7, {7, 1}}, .marks = {.identity = ResultRef(7, 1), .ignores = {7}}};
   GraphBuilder builder;
   builder.add(second);
   builder.add(first);
@@ -110,8 +112,8 @@ TEST(Storage, DescribesOperatorsAsTheyWereAdded) {
 }
 
 TEST(Storage, RefusesResultsThatDoNotExist) {
-  EXPECT_THROW(build({{}, {.inputs = {0}, .input_results = {1}}}), GraphError);
-  EXPECT_THROW(build({{.results = {1, 1}}, {.inputs = {0}, .marks = {.inplace = 0, .inplace_result = 1}}}),
+  EXPECT_THROW(build({{}, {.inputs = {{0, 1}}}}), GraphError);
+  EXPECT_THROW(build({{.results = {1, 1}}, {.inputs = {0}, .marks = {.inplace = ResultRef(0, 1)}}}),
                GraphError);
   EXPECT_THROW(build({{}}, {.outputs = {{0, 1}}}), GraphError);
   EXPECT_THROW(build({{.results = {kMaxValue, 1}}}), GraphError);

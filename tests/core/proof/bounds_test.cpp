@@ -136,11 +136,7 @@ TEST(BinomialBound, NeverExceedsTheOptimumOfAnyChain) {
 TEST(MemoryBound, NamesTheBaseThatAViewKeeps) {
   GraphBuilder builder;
   builder.add({.id = 0, .name = "norm", .results = {4, 100}});
-  builder.add({.id = 1,
-               .name = "flat",
-               .inputs = {0},
-               .marks = {.identity = 0, .identity_result = 1},
-               .input_results = {1}});
+  builder.add({.id = 1, .name = "flat", .inputs = {{0, 1}}, .marks = {.identity = ResultRef(0, 1)}});
   builder.add({.id = 2, .name = "out", .inputs = {1}, .output_mem = 10});
   const MemoryBound bound = step({.graph = builder.build({.resident = 1000})});
   EXPECT_EQ(bound.bytes, 1110);

@@ -43,19 +43,19 @@ Graph with_every_field(const Graph& plain, Random& random, Time longest) {
     op.results = {plain.output_mem(index)};
     while (op.results.size() < 3 && random.chance(0.25))
       op.results.push_back(plain.output_mem(random.below(plain.size())));
-    for (const OpIndex input : plain.inputs(index)) op.add_input(some_result(input));
+    for (const OpIndex input : plain.inputs(index)) op.inputs.push_back(some_result(input));
     if (!op.inputs.empty()) {
-      if (random.chance(0.15)) op.add_input(some_result(op.inputs[0]));
-      const ResultRef input = op.input(random.below(static_cast<std::int32_t>(op.inputs.size())));
+      if (random.chance(0.15)) op.inputs.push_back(some_result(op.inputs[0].op));
+      const ResultRef input = op.inputs[random.below(static_cast<std::int32_t>(op.inputs.size()))];
       if (random.chance(view_rate)) {
-        std::tie(op.marks.identity, op.marks.identity_result) = std::pair(input.op, input.result);
+        op.marks.identity = input;
         op.results[0] = sizes[input.op][input.result];
         if (random.chance(0.5)) op.run_mem = op.time_cost = 0;
       } else if (random.chance(0.3)) {
-        std::tie(op.marks.inplace, op.marks.inplace_result) = std::pair(input.op, input.result);
+        op.marks.inplace = input;
         if (random.chance(0.9)) op.results[0] = sizes[input.op][input.result];
       } else if (random.chance(0.2)) {
-        op.marks.add_ignored(input);
+        op.marks.ignores.push_back(input);
       }
     }
     op.marks.external = random.chance(0.05);

@@ -96,16 +96,14 @@ class Search {
   Facts facts_of(const Operator& written, OpIndex op) {
     Facts facts;
     const BufferMarks& marks = written.marks;
-    for (std::size_t i = 0; i < written.inputs.size(); ++i) {
-      const ResultRef input = written.input(i);
+    for (const ResultRef input : written.inputs) {
       facts.after |= 1U << graph_.find_id(input.op).value();
-      bool is_ignored = false;
-      for (std::size_t k = 0; k < marks.ignores.size(); ++k) is_ignored |= marks.ignored(k) == input;
+      const bool is_ignored = std::ranges::count(marks.ignores, input) > 0;
       const int result = graph_.find_result(input).value();
       if (is_ignored || std::ranges::count(facts.reads, result) > 0) continue;
       const auto position = static_cast<int>(facts.reads.size());
-      if (marks.identity == input.op && marks.identity_result == input.result) facts.view = position;
-      if (marks.inplace == input.op && marks.inplace_result == input.result) facts.target = position;
+      if (marks.identity == input) facts.view = position;
+      if (marks.inplace == input) facts.target = position;
       is_read_.at(facts.reads.emplace_back(result)) = true;
     }
     for (const ResultIndex result : graph_.results(op)) {

@@ -42,7 +42,7 @@ std::string random_name(Random& random) {
 void add_random_marks(Operator& op, Random& random) {
   op.marks.external = random.chance(0.2);
   op.marks.device = random.chance(0.2) ? random.below(4) : 0;
-  for (const OpId input : op.inputs) {
+  for (const ResultRef input : op.inputs) {
     if (random.chance(0.2)) op.marks.inplace = input;
     if (random.chance(0.2)) op.marks.identity = input;
     if (random.chance(0.3)) op.marks.ignores.push_back(input);
@@ -62,7 +62,7 @@ GraphFile random_file(std::uint64_t seed) {
   for (const OpIndex index : order) {
     Operator op = shape.describe(index);
     op.id *= stride;
-    for (OpId& input : op.inputs) input *= stride;
+    for (ResultRef& input : op.inputs) input.op *= stride;
     op.name = (random.chance(0.3) ? "a" : random_name(random)) + ending;
     add_random_marks(op, random);
     builder.add(op);
@@ -177,7 +177,7 @@ TEST(RoundTrip, OtherToolsFormsAreToldApartAtAnySize) {
       ASSERT_EQ(file.graph.size(), std::ssize(names));
       for (OpIndex op = 1; op < file.graph.size(); ++op) {
         ASSERT_EQ(file.graph.name(op), format == kMermaid ? 'n' + std::to_string(op) : names[op]);
-        ASSERT_EQ(file.graph.describe(op).inputs, std::vector<OpId>{(op - 1) / 2});
+        ASSERT_EQ(file.graph.describe(op).inputs, std::vector<ResultRef>{(op - 1) / 2});
       }
     }
   }

@@ -23,7 +23,13 @@ inline Graph graph_of(const std::vector<Row>& rows) {
   for (const Row& row : rows) {
     const std::string name =
         id < 26 ? std::string(1, static_cast<char>('A' + id)) : "op" + std::to_string(id);
-    builder.add({id++, name, row.inputs, row.run_mem, row.output_mem, row.time_cost, row.once});
+    builder.add({id++,
+                 name,
+                 {row.inputs.begin(), row.inputs.end()},
+                 row.run_mem,
+                 row.output_mem,
+                 row.time_cost,
+                 row.once});
   }
   return builder.build();
 }

@@ -21,18 +21,16 @@ inline Graph random_storage_graph(std::uint64_t seed, int count) {
     while (std::ssize(op.results) < result_counts.back()) {
       op.results.push_back(random.chance(0.1) ? 0 : (random.chance(0.7) ? 24 : 7));
     }
-    for (const OpId input : std::exchange(op.inputs, {})) {
-      for (int reads = random.between(1, 2); reads > 0; --reads) op.add_input(some_result(input));
+    for (const ResultRef input : std::exchange(op.inputs, {})) {
+      for (int reads = random.between(1, 2); reads > 0; --reads) op.inputs.push_back(some_result(input.op));
     }
-    const auto mark = [&](double rate, std::optional<OpId>& id, std::int32_t& result) {
+    const auto mark = [&](double rate, std::optional<ResultRef>& input) {
       if (op.inputs.empty() || !random.chance(rate)) return;
-      const ResultRef input = op.input(random.below(static_cast<std::int32_t>(op.inputs.size())));
-      id = input.op;
-      result = input.result;
+      input = op.inputs[random.below(static_cast<std::int32_t>(op.inputs.size()))];
     };
-    mark(0.5, op.marks.inplace, op.marks.inplace_result);
-    mark(0.25, op.marks.identity, op.marks.identity_result);
-    if (!op.inputs.empty() && random.chance(0.15)) op.marks.add_ignored(op.input(0));
+    mark(0.5, op.marks.inplace);
+    mark(0.25, op.marks.identity);
+    if (!op.inputs.empty() && random.chance(0.15)) op.marks.ignores.push_back(op.inputs[0]);
     op.marks.external = random.chance(0.08);
     if (random.chance(0.12)) traits.outputs.push_back(some_result(index));
     builder.add(op);

@@ -31,19 +31,31 @@ export interface PlanBuffers {
   /** For each buffer, the run that first needs it, and the run whose finish releases it. */
   firstRun: Int32Array;
   lastRun: Int32Array;
-  /** For each run, whether its first result has its own buffer (0), is in place (1), a view (2) or external (3). */
-  kind: Int32Array;
-  /** For each run, positions in `buffers`, or -1 for none. */
-  resultBuffer: Int32Array;
+  /** Each run has its scratch memory at this position in `buffers`, or has -1 if it needs none. */
   scratchBuffer: Int32Array;
-  /** The same for every result: result k of a run is at `copyBegin[run] + k`. */
+  /** Result k of a run is copy `copyBegin[run] + k`. */
   copyBegin: Int32Array;
+  /** Says whether each copy has its own buffer (0), is in place (1), is a view (2) or is external (3). */
   copyKind: Int32Array;
+  /** Each copy lies at this position in `buffers`, or has -1 if it is external. */
   copyBuffer: Int32Array;
   /** For each buffer, 1 if it is never released: a kept output, or the resident bytes. */
   kept: Uint8Array;
   /** The buffer of the graph's resident bytes, or -1. */
   residentBuffer: number;
+  actions: BufferActions;
+}
+
+/** Lists what a runtime does to buffers at each run, in the order that it must keep. */
+export interface BufferActions {
+  /** The actions of a run lie from `begin[run]` up to `begin[run + 1]` in the other arrays. */
+  begin: Int32Array;
+  /** An action gives a copy its storage (0), takes scratch memory (1) or releases a result's buffer (2). */
+  verb: Int32Array;
+  /** It is done before the run starts (0), or once the run has finished (1). */
+  after: Int32Array;
+  /** It concerns this copy if its verb is 0, and otherwise this buffer. */
+  subject: Int32Array;
 }
 
 export interface BufferFile {

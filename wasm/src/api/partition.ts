@@ -21,8 +21,6 @@ export interface PartitionProblem {
   rule?: MemoryRule;
   /** Matters only with a stage budget. True by default. */
   recompute?: boolean;
-  /** As in `Problem`. */
-  countMarks?: boolean;
 }
 
 export interface PipelineStage {

@@ -17,8 +17,6 @@ export interface Problem {
   recompute: boolean;
   /** Every operator must run, whatever the outputs are. */
   requireAll?: boolean;
-  /** False to count marks only in allocation, as version 1 plans and links had it. */
-  countMarks?: boolean;
 }
 
 export interface Plan {
@@ -53,6 +51,7 @@ export interface Violation {
  */
 export interface Replay {
   start: Float64Array;
+  finish: Float64Array;
   lane: Int32Array;
   /** How many earlier runs the operator had: above 0 for a recomputation. */
   repeat: Int32Array;
@@ -60,13 +59,10 @@ export interface Replay {
   memoryDuring: Float64Array;
   /** Once the run has finished, with its own results even if nobody reads them. */
   memoryAfter: Float64Array;
-  /** The run whose finish frees the last of this run's results; if one is never freed, the last to finish. */
-  freedBy: Int32Array;
+  /** This much is left once those unread results have been freed. */
+  memoryLeft: Float64Array;
   /** Runs in the order in which they finish. */
   finishOrder: Int32Array;
-  /** The runs whose results each run frees are `freed[freedBegin[run]]` up to `freedBegin[run + 1]`. */
-  freed: Int32Array;
-  freedBegin: Int32Array;
   time: number;
   peak: number;
   /** The first run at whose start or finish memory is at its peak. */
@@ -76,8 +72,8 @@ export interface Replay {
 }
 
 /**
- * One entry for each result of each run. Result k of a run is copy `begin[run] + k`. It takes `bytes` from its
- * run's start, or from its finish under "overlap" or if it is in place, until the finish of `freedBy`.
+ * One entry for each result of each run. Result k of a run is copy `begin[run] + k`. It takes `bytes` from the
+ * event that `Events.counted` gives until the finish of `freedBy`.
  */
 export interface Copies {
   /** One longer than the plan. */
@@ -95,9 +91,28 @@ export interface Copies {
   freedBy: Int32Array;
 }
 
-/** A replay, result by result. */
+/**
+ * An event is the start or the finish of a run. Events are numbered from 0 in the order in which they happen,
+ * and runs that finish at a moment do so before others start at it.
+ */
+export interface Events {
+  /** Each run starts and finishes at these events. */
+  start: Int32Array;
+  finish: Int32Array;
+  /** For each run, this is the first run to start after it has finished, or else the number of runs. */
+  nextRun: Int32Array;
+  /** Each copy counts against the budget from this event. */
+  counted: Int32Array;
+  /** This much memory is in use at each event, with results that nobody reads. */
+  memory: Float64Array;
+  /** This much is in use from each event until the next. */
+  level: Float64Array;
+}
+
+/** Adds to a replay the life of every copy, and the order of events. */
 export interface Lifetimes extends Replay {
   copies: Copies;
+  events: Events;
   /** The copies that each run reads are `read[readBegin[run]]` up to `readBegin[run + 1]`. */
   read: Int32Array;
   readBegin: Int32Array;

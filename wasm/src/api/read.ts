@@ -47,6 +47,11 @@ export interface ReadOptions extends CallOptions {
   reverseEdges?: boolean;
   /** For the graph of a link that has the field `lenient`: reads it as the release that saved it did. */
   lenient?: boolean;
+  /**
+   * Converts the graph of a link whose field `marks` is "allocation", from when marks counted only there.
+   * "plans" drops the marks. "allocation" keeps them with the sizes of that time, for `planBuffers` alone.
+   */
+  version1?: "plans" | "allocation";
   /** What messages call the options, by the command's flags: `{ "--size-key": "the Sizes menu" }`. */
   optionNames?: Readonly<Record<string, string>>;
 }
@@ -98,8 +103,6 @@ export interface Overrides {
   unitSizes?: boolean;
   /** More kept outputs: each a name or else an id, which may go on with `[k]` for result k. */
   keep?: readonly string[];
-  /** As in `Problem`; false for a link whose field `marks` is "allocation". */
-  countMarks?: boolean;
 }
 
 export interface ProblemSetup {
@@ -117,8 +120,8 @@ export interface PlanFile {
   lanes?: number;
   /** A claim of the text that does not hold, such as a wrong `free`. It makes the plan invalid. */
   flaw?: Diagnostic;
-  /** False for a version 1 plan on a graph with marks. Give the `Problem` the same to replay it as it was made. */
-  countMarks?: boolean;
+  /** For a version 1 plan on a graph with marks, this is that graph converted. Replay the plan on it instead. */
+  graph?: Graph;
   diagnostics: Diagnostic[];
 }
 
@@ -246,7 +249,14 @@ export function readApi(engine: Engine): ReadApi {
       const { problem, diagnostics } = value;
       return problem ? { problem: { ...problem, graph }, diagnostics } : { diagnostics };
     },
-    readPlan: (problem, input, options) => engine.call("readPlan", { ...problem, input }, options),
+    async readPlan(problem, input, options) {
+      const { value, graph } = await engine.callForGraph<PlanFile>(
+        "readPlan",
+        { ...problem, input },
+        options,
+      );
+      return graph ? { ...value, graph } : value;
+    },
     async convert(file, to, options) {
       type Written = { text: string; warnings: Diagnostic[] };
       const { text, warnings } = await engine.call<Written>("writeGraph", { ...file, to }, options);

@@ -6,8 +6,6 @@ import type { Solution, SweepPoint } from "./solve.js";
 export type ReportFormat = "text" | "json" | "csv" | "dot" | "trace" | "ops";
 
 export interface ReportOptions extends CallOptions {
-  /** "text" speaks of slots even if the graph counts bytes. */
-  unitSizes?: boolean;
   /** For a plan from `readPlan`: the flaw in its text, which "text" and "json" then give as the verdict. */
   flaw?: Diagnostic;
 }
@@ -26,13 +24,7 @@ export function reportApi(engine: Engine): ReportApi {
   return {
     async report(problem, result, format, options) {
       const subject = Array.isArray(result) ? "points" : "ops" in result ? "plan" : "solution";
-      const args = {
-        ...problem,
-        [subject]: result,
-        format,
-        unitSizes: options?.unitSizes,
-        flaw: options?.flaw,
-      };
+      const args = { ...problem, [subject]: result, format, flaw: options?.flaw };
       return engine.call("report", args, options);
     },
   };

@@ -1,4 +1,4 @@
-import type { Graph, Lifetimes, Problem } from "remat";
+import type { Graph, Lifetimes } from "remat";
 import { primes } from "./format";
 
 /** The values of `Copies.kind` and of `PlanBuffers.copyKind`. */
@@ -16,11 +16,9 @@ export function resultMark({ producer, resultBegin }: Graph, result: number): st
 
 /** What copies need to know of their plan's runs. `PlanModel` explains each member. */
 interface Runs {
-  readonly problem: Problem;
   readonly graph: Graph;
   readonly replay: Lifetimes;
   readonly runCount: number;
-  readonly startEvent: Int32Array;
   readonly finishEvent: Int32Array;
   readonly endStep: Int32Array;
   name(run: number): string;
@@ -81,12 +79,8 @@ export class PlanCopies {
 
   label = (copy: number) => this.model.name(this.run[copy]) + this.mark(copy);
 
-  /** The event from which it counts against the budget. */
-  bornEvent(copy: number): number {
-    const { problem, startEvent, finishEvent } = this.model;
-    const isLate = problem.rule === "overlap" || this.kind[copy] === STORAGE.inPlace;
-    return (isLate ? finishEvent : startEvent)[this.run[copy]];
-  }
+  /** It counts against the budget from this event. */
+  bornEvent = (copy: number) => this.model.replay.events.counted[copy];
 
   /** Past the last event for one that is never freed. */
   freedEvent = (copy: number) =>

@@ -47,7 +47,7 @@ export type RunState = "running" | "live" | "dropped" | "waiting";
 export function runState(model: PlanModel, run: number | undefined, step: number): RunState {
   if (run === undefined || run > step) return "waiting";
   if (step < model.endStep[run]) return "running";
-  return step < model.endStep[model.replay.freedBy[run]] ? "live" : "dropped";
+  return model.copies.madeBy(run).some((copy) => step < model.copies.endStep(copy)) ? "live" : "dropped";
 }
 
 /** The runs that read a result of this one, ascending for each reading operator. */

@@ -42,7 +42,9 @@ export class PlanAxis {
     const first = countBelow(this.events, from);
     const last = to >= this.extent ? countUpTo(this.events, to) : countBelow(this.events, to);
     const carried =
-      first > 0 && this.events[first] !== from ? this.model.level[first - 1] : this.model.graph.resident;
+      first > 0 && this.events[first] !== from
+        ? this.model.replay.events.level[first - 1]
+        : this.model.graph.resident;
     return Math.max(carried, this.model.memory.max(first, last));
   }
 }

@@ -25,11 +25,8 @@ export class PlanModel {
   readonly finishEvent: Int32Array;
   /** For each run, the first step that starts after it has finished. */
   readonly endStep: Int32Array;
-  /** Memory in use from each event until the next. */
-  readonly level: Float64Array;
   readonly recomputations: Int32Array;
   readonly recomputeTime: number;
-  private readonly eventMemory: Float64Array;
   private readonly laneCount: number;
   /** Made on first use, so that a long plan can be indexed over several tasks. */
   private readonly indices: { memory?: RangeMax; lanes?: Lane[]; runsByOp?: Groups } = {};
@@ -43,11 +40,9 @@ export class PlanModel {
     this.graph = problem.graph;
     this.runCount = count;
     this.copies = new PlanCopies(this);
-    this.startEvent = new Int32Array(count);
-    this.finishEvent = new Int32Array(count);
-    this.endStep = new Int32Array(count);
-    this.level = new Float64Array(2 * count);
-    this.eventMemory = this.numberEvents();
+    this.startEvent = replay.events.start;
+    this.finishEvent = replay.events.finish;
+    this.endStep = replay.events.nextRun;
 
     let laneCount = 1;
     let recomputeTime = 0;
@@ -65,7 +60,7 @@ export class PlanModel {
 
   /** Memory in use at each event, which counts a result that is freed at once. */
   get memory(): RangeMax {
-    this.indices.memory ??= new RangeMax(this.eventMemory);
+    this.indices.memory ??= new RangeMax(this.replay.events.memory);
     return this.indices.memory;
   }
 
@@ -82,8 +77,8 @@ export class PlanModel {
   name = (run: number) => this.graph.name(this.plan.ops[run]);
   /** The name with a recomputation's mark. */
   label = (run: number) => this.name(run) + primes(this.replay.repeat[run]);
-  duration = (run: number) => this.graph.timeCost[this.plan.ops[run]];
-  end = (run: number) => this.replay.start[run] + this.duration(run);
+  duration = (run: number) => this.end(run) - this.replay.start[run];
+  end = (run: number) => this.replay.finish[run];
   scope = (run: number) => this.graph.scope(this.plan.ops[run]);
   scratchSize = (run: number) => this.graph.runMem[this.plan.ops[run]];
   isRecomputation = (run: number) => this.replay.repeat[run] > 0;
@@ -112,29 +107,6 @@ export class PlanModel {
   get peakEvent(): number {
     const { peak, peakRun, memoryDuring } = this.replay;
     return memoryDuring[peakRun] === peak ? this.startEvent[peakRun] : this.finishEvent[peakRun];
-  }
-
-  /** Merges starts with finishes, and returns the memory at each event. */
-  private numberEvents(): Float64Array {
-    const { start, finishOrder, memoryDuring, memoryAfter, copies } = this.replay;
-    const memory = new Float64Array(this.level.length);
-    for (let event = 0, next = 0; event < memory.length; event++) {
-      const run = finishOrder[event - next];
-      if (next === this.runCount || (run < next && this.end(run) <= start[next])) {
-        this.finishEvent[run] = event;
-        this.endStep[run] = next;
-        memory[event] = memoryAfter[run];
-        this.level[event] = memoryAfter[run];
-        for (let copy = copies.begin[run]; copy < copies.begin[run + 1]; copy++) {
-          if (copies.freedBy[copy] === run) this.level[event] -= copies.bytes[copy];
-        }
-      } else {
-        this.startEvent[next] = event;
-        memory[event] = memoryDuring[next];
-        this.level[event] = memoryDuring[next++];
-      }
-    }
-    return memory;
   }
 }
 

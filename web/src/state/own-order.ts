@@ -37,8 +37,8 @@ export class OwnOrder {
 
 async function judge(remat: Remat, problem: Problem, file: PlanFile, schedules: boolean): Promise<Verdict> {
   if (!file.plan) return { file };
-  const { lanes = problem.lanes, countMarks = problem.countMarks } = file;
-  const asMade = { ...problem, lanes, countMarks };
+  const { lanes = problem.lanes, graph = problem.graph } = file;
+  const asMade = { ...problem, lanes, graph };
   const plan =
     schedules && !file.plan.starts && lanes > 1 ? await remat.schedule(asMade, file.plan) : file.plan;
   const model = await loadPlan(remat, asMade, plan);

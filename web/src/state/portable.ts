@@ -17,7 +17,8 @@ export async function portableGraph(
 ): Promise<Pick<Snapshot, "text" | "settings" | "isConverted">> {
   const text = typeof content === "string" ? content : await remat.decode(content);
   if (text !== undefined && !hasReadingOptions(settings)) return { text, settings };
-  const { file, diagnostics } = await remat.read(content, readOptions(settings));
+  // The setting `marks` travels with the text, which must so keep its marks.
+  const { file, diagnostics } = await remat.read(content, readOptions({ ...settings, marks: null }));
   if (!file) throw new Error(diagnostics.find(({ severity }) => severity === "error")?.message);
   return {
     text: await remat.convert(file, "json"),

@@ -61,6 +61,7 @@ export function readOptions(settings: Settings): ReadOptions {
     unitSizes: settings["unit-sizes"],
     reverseEdges: settings["reverse-edges"],
     lenient: settings.lenient,
+    version1: settings.marks ? "plans" : undefined,
     optionNames: OPTION_NAMES,
   };
 }
@@ -113,16 +114,14 @@ export interface Ground {
 
 export function groundTask(remat: Remat, inputs: Inputs, reading: Task<Reading>): Task<Ground> {
   const [rule, require, once] = [inputs.setting("rule"), inputs.setting("require"), inputs.setting("once")];
-  const marks = inputs.setting("marks");
   return new Task(() => {
     const read = reading.value.value?.file;
     if (!read) return;
     const file = { ...read, rule: rule.value ?? read.rule, require: require.value ?? read.require };
     const patterns = once.value.split(",").map((pattern) => pattern.trim());
-    const countMarks = marks.value === null;
     return async ({ signal }) => {
       await inputs.settle(signal);
-      const overrides = { budget: "unlimited", once: patterns.filter(Boolean), countMarks };
+      const overrides = { budget: "unlimited", once: patterns.filter(Boolean) };
       const { problem, diagnostics } = await remat.makeProblem(file, overrides);
       if (!problem) throw new Error(diagnostics.map(({ message }) => message).join("; "));
       const baseline = await remat.baseline(problem);
@@ -141,8 +140,7 @@ export function setupTask(remat: Remat, inputs: Inputs, groundOf: Task<Ground>):
   return new Task(() => {
     const ground = groundOf.value.value;
     if (!ground) return;
-    const { countMarks } = ground.problem;
-    const overrides = { budget: budget.value?.trim() || undefined, lanes: lanes.value, countMarks };
+    const overrides = { budget: budget.value?.trim() || undefined, lanes: lanes.value };
     return async ({ signal }) => {
       await inputs.settle(signal);
       return { ...(await remat.makeProblem(ground.file, overrides)), ground };

@@ -176,11 +176,11 @@ void NodeTable::add_operators() {
     node.op.name = node.label && (numbered || !node.label->empty()) ? *node.label : node.identifier;
     if (!numbered && node.op.name != node.identifier) node.op.alias = node.identifier;
   }
-  const auto resolve = [&](OpId& id) {
-    const auto& [identifier, place] = references_[static_cast<std::size_t>(id)];
+  const auto resolve = [&](ResultRef& mark) {
+    const auto& [identifier, place] = references_[static_cast<std::size_t>(mark.op)];
     const std::optional<std::size_t> found = find(identifier);
     if (!found) fail(place, "no node is called " + cite(identifier));
-    id = nodes_[*found].op.id;
+    mark.op = nodes_[*found].op.id;
   };
   for (Draft::Output& output : draft_.outputs()) {
     const std::optional<std::size_t> node = find(output.op);
@@ -188,7 +188,7 @@ void NodeTable::add_operators() {
     if (node) output = {std::to_string(nodes_[*node].op.id), true, output.result, output.place};
   }
   for (const auto& [producer, reader, result] : std::exchange(edges_, {}))
-    nodes_[reader].op.add_input({nodes_[producer].op.id, result});
+    nodes_[reader].op.inputs.emplace_back(nodes_[producer].op.id, result);
   for (Node& node : nodes_) {
     Operator& op = node.op;
     std::ranges::for_each(op.marks.ignores, resolve);

@@ -13,7 +13,7 @@ import { axisOf } from "../../model/plan-axis";
 import type { PlanModel } from "../../model/plan-model";
 import { useWorkbench } from "../../state/context";
 import { PlanChart } from "../PlanChart";
-import { bufferPaints, drawScene, drawTakeover, type Stage, verticalScale } from "./drawing";
+import { bufferPaints, drawScene, drawTakeover, type Viewport, verticalScale } from "./drawing";
 import { Scene } from "./scene";
 import type { Allocation } from "./tasks";
 import { describeScene, placeOf, stepChanges } from "./words";
@@ -72,7 +72,7 @@ export function TableChart({ allocation, device }: { allocation: Allocation; dev
   const { origin, extent } = scene;
   const [wanted, setRange] = useState<Range>();
   const range = wanted ?? { from: 0, to: extent };
-  const stageOf = (size: Size, shift = 0): Stage => {
+  const viewportOf = (size: Size, shift = 0): Viewport => {
     const plot = plotIn(size);
     const values = { from: range.from + shift, to: range.to + shift };
     return { plot, x: new Scale(values, { from: plot.x, to: plot.x + plot.width }) };
@@ -92,11 +92,11 @@ export function TableChart({ allocation, device }: { allocation: Allocation; dev
           label={describeScene(scene)}
           picture={{ name: "Buffers", legend }}
           drawing={(surface, size, palette) => {
-            drawScene(surface, stageOf(size), palette, scene);
-            const { plot, x } = stageOf(size, origin);
+            drawScene(surface, viewportOf(size), palette, scene);
+            const { plot, x } = viewportOf(size, origin);
             drawBottomAxis(surface, plot, numberTicks(x, spacingFor(x.values.to)), palette);
           }}
-          hitAt={(at, size) => (contains(plotIn(size), at) ? hitAt(scene, stageOf(size), at) : undefined)}
+          hitAt={(at, size) => (contains(plotIn(size), at) ? hitAt(scene, viewportOf(size), at) : undefined)}
           gestures={(size) => {
             const plot = plotIn(size);
             return {
@@ -136,7 +136,7 @@ function legendKeys(scene: Scene, palette: Palette, hasBudget: boolean): LegendK
 
 function hitAt(
   scene: Scene,
-  { plot, x }: Stage,
+  { plot, x }: Viewport,
   at: Point,
   budget?: number,
   select?: (run: number) => void,

@@ -13,10 +13,11 @@ const MAX_SLOT_HEIGHT = 44;
 /** A budget further above the arena than this is left out, so as not to squash the buffers. */
 const BUDGET_REACH = 1.25;
 
-export interface Stage {
+/** Says where on the surface the buffers are drawn, and which part of their axis shows. */
+export interface Viewport {
   plot: Box;
   x: Scale;
-  /** The run whose buffers are outlined. */
+  /** The buffers of this run are outlined. */
   cursor?: number;
 }
 
@@ -44,8 +45,14 @@ export function verticalScale(scene: Scene, plot: Box, budget?: number): Scale {
   return new Scale({ from: 0, to: Math.max(scene.height, showsBudget ? budget : 1) }, pixels);
 }
 
-export function drawScene(surface: Surface, stage: Stage, palette: Palette, scene: Scene, budget?: number) {
-  const { plot } = stage;
+export function drawScene(
+  surface: Surface,
+  viewport: Viewport,
+  palette: Palette,
+  scene: Scene,
+  budget?: number,
+) {
+  const { plot } = viewport;
   const y = verticalScale(scene, plot, budget);
   const paints = bufferPaints(palette);
   drawLeftAxis(
@@ -55,7 +62,7 @@ export function drawScene(surface: Surface, stage: Stage, palette: Palette, scen
     palette,
   );
   surface.clipped(plot, () => {
-    new BufferPainter(surface, stage, y, palette, scene).draw();
+    new BufferPainter(surface, viewport, y, palette, scene).draw();
     const level = (bytes: number, paint: Paint) => {
       const at = crisp(y.toNearPixel(bytes));
       if (bytes <= y.values.to) surface.path([plot.x, at, plot.x + plot.width, at], paint);
@@ -83,7 +90,7 @@ class BufferPainter {
 
   constructor(
     private readonly surface: Surface,
-    private readonly stage: Stage,
+    private readonly viewport: Viewport,
     private readonly y: Scale,
     private readonly palette: Palette,
     private readonly scene: Scene,
@@ -93,7 +100,7 @@ class BufferPainter {
 
   draw() {
     const { surface, scene } = this;
-    const { plot, x, cursor } = this.stage;
+    const { plot, x, cursor } = this.viewport;
     const speckle = new Speckle(plot);
     const outlined: number[] = [];
     for (const buffer of scene.shown) {
@@ -116,13 +123,13 @@ class BufferPainter {
   }
 
   private boxOf(buffer: number): Box {
-    const { scene, stage, y } = this;
-    const left = stage.x.toNearPixel(scene.left[buffer]);
+    const { scene, viewport, y } = this;
+    const left = viewport.x.toNearPixel(scene.left[buffer]);
     const top = y.toPixel(scene.top(buffer));
     return {
       x: left,
       y: top,
-      width: stage.x.toNearPixel(scene.right[buffer]) - left,
+      width: viewport.x.toNearPixel(scene.right[buffer]) - left,
       height: y.toPixel(scene.bottom(buffer)) - top,
     };
   }
@@ -145,7 +152,7 @@ class BufferPainter {
     let from = box.x;
     let marked = Number.NEGATIVE_INFINITY;
     for (const { copy, inPlace, at } of scene.sharersOf(buffer)) {
-      const x = this.stage.x.toNearPixel(at);
+      const x = this.viewport.x.toNearPixel(at);
       if (inPlace) {
         this.label(buffer, holder, { ...box, x: from, width: x - from });
         [holder, from] = [copy, x + 4];
@@ -161,7 +168,7 @@ class BufferPainter {
   private label(buffer: number, copy: number, box: Box) {
     if (box.height < TEXT_SIZE + 1 || box.width < TEXT_SIZE) return;
     const { buffers, plan } = this.scene.allocation;
-    const left = Math.max(box.x, this.stage.plot.x) + 3;
+    const left = Math.max(box.x, this.viewport.plot.x) + 3;
     const room = box.x + box.width - left - 1;
     const text =
       plan && copy >= 0

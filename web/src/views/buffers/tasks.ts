@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import type { BufferFile, Buffers, Layout, PlanBuffers, Strategy } from "remat";
 import type { PlanModel } from "../../model/plan-model";
+import { readOptions } from "../../state/problem-tasks";
 import { Task } from "../../state/task";
 import type { Workbench } from "../../state/workbench";
 import { type BufferSettings, bufferSettingsOf, poolRange } from "./settings";
@@ -37,12 +38,23 @@ export function tableTask(workbench: Workbench) {
   });
 }
 
+/**
+ * The plan of a version 1 link or order is shown on a graph without marks, though its buffers follow them.
+ * For such a plan, this returns the text from which to read them again.
+ */
+function textWithMarks({ inputs, ownOrder, reading, model, isStale }: Workbench) {
+  const converted = ownOrder.verdict.latest.value?.file.graph;
+  const hasLostMarks = inputs.settings.value.marks || (converted && converted === model.value?.graph);
+  return hasLostMarks && !isStale.value ? reading.value.value?.content : undefined;
+}
+
 const allocationTask = (strategy: Strategy) => (workbench: Workbench) => {
   const { remat, inputs } = workbench;
   const table = workbench.keep(tableTask);
   const hasTable = computed(() => table.state.value !== "idle");
   const [alignment, range] = [settingOf(workbench, "alignment"), settingOf(workbench, "range")];
   const seed = inputs.setting("seed");
+  const markedText = computed(() => textWithMarks(workbench));
   // A plan that is about to be bettered is not worth a long search.
   const effort = computed(() =>
     workbench.busy.value && !hasTable.value ? "quick" : inputs.settings.value.effort,
@@ -57,9 +69,13 @@ const allocationTask = (strategy: Strategy) => (workbench: Workbench) => {
       ...(strategy === "pool" && { range: poolRange(range.value) }),
       ...(strategy === "offsets" && { effort: effort.value, seed: seed.value }),
     };
+    const marked = markedText.value;
     const find = async (signal: AbortSignal, model: PlanModel) => {
+      const reading = { ...readOptions(inputs.settings.peek()), version1: "allocation" } as const;
+      const file = marked ? (await remat.read(marked, reading)).file : undefined;
+      const problem = { ...model.problem, graph: file?.graph ?? model.graph };
       const runs = { ops: model.plan.ops.subarray(0, model.runCount), starts: model.replay.start };
-      const found = await remat.planBuffers(model.problem, runs, { strategy, signal });
+      const found = await remat.planBuffers(problem, runs, { strategy, signal });
       return { buffers: found.buffers, plan: { ...found, model, firstCopy: firstCopies(found) } };
     };
     const subject = given

@@ -1,4 +1,4 @@
-import { STORAGE } from "../../model/copies";
+import { range, STORAGE } from "../../model/copies";
 import { formatCount, formatMemory, formatNumber, someOf } from "../../model/format";
 import type { Scene } from "./scene";
 import type { Allocation } from "./tasks";
@@ -11,52 +11,47 @@ export function placeOf({ strategy, buffers, layout }: Allocation, buffer: numbe
   return `${strategy === "pool" ? `in block ${block} ` : ""}at ${formatNumber(layout.offsets[buffer])}${device}`;
 }
 
-/** What a runtime does before and after the step. */
+/** The values of `BufferActions.verb`. */
+const VERB = { store: 0, scratch: 1, release: 2 } as const;
+
+/** These open the phrase for a stored copy, in the order of `STORAGE`. */
+const STORING = ["allocate", "take over the input's buffer", "view the input's buffer"];
+
+/** Puts into words what the core says that a runtime does before and after the step. */
 export function stepChanges(
   allocation: Allocation,
   run: number,
 ): { before: string; after: string } | undefined {
-  const { plan, buffers, strategy } = allocation;
+  const { plan } = allocation;
   if (!plan) return;
-  const { copies, problem } = plan.model;
-  const placed = (buffer: number) => `${copies.label(plan.firstCopy[buffer])} ${placeOf(allocation, buffer)}`;
-  const listed = (verb: string, some: number[]) =>
-    some.length > 0 ? [`${verb} ${someOf(some, placed)}`] : [];
+  const { begin, verb, after, subject } = plan.actions;
+  const named = (buffer: number) =>
+    `${plan.model.copies.label(plan.firstCopy[buffer])} ${placeOf(allocation, buffer)}`;
 
-  const fresh = copies.madeBy(run).filter((copy) => plan.copyKind[copy] === STORAGE.own);
-  const allocations = listed(
-    "allocate",
-    fresh.map((copy) => plan.copyBuffer[copy]),
-  );
-  const released: number[] = [];
-  for (let buffer = plan.lastRun.indexOf(run); buffer >= 0; buffer = plan.lastRun.indexOf(run, buffer + 1)) {
-    if (!buffers.scratch[buffer] && !plan.kept[buffer]) released.push(buffer);
-  }
-  const scratch = plan.scratchBuffer[run];
-  const working = scratch < 0 ? [] : [`put scratch memory ${placeOf(allocation, scratch)}`];
-  const sharing = sharingOf(allocation, plan.kind[run], plan.resultBuffer[run]);
-  const joined = (before: string[], after: string[]) => ({
-    before: before.join(", and ") || "nothing is allocated",
-    after: after.join(", then ") || "nothing is deleted",
-  });
-  if (problem.rule === "additive" || strategy === "slots")
-    return joined([...sharing, ...allocations, ...working], listed("delete", released));
-  // Under the overlap rule a result gets its bytes once the run is over, perhaps those of a spent input.
-  const spent = released.filter((buffer) => plan.firstRun[buffer] !== run);
-  const unread = released.filter((buffer) => plan.firstRun[buffer] === run);
-  return joined(
-    [...sharing, ...working],
-    [...listed("delete", spent), ...allocations, ...listed("delete", unread)],
-  );
-}
+  const phraseOf = (action: number): [opening: string, object?: string] => {
+    const index = subject[action];
+    if (verb[action] === VERB.scratch) return ["put scratch memory", placeOf(allocation, index)];
+    if (verb[action] === VERB.release) return ["delete", named(index)];
+    const [kind, buffer] = [plan.copyKind[index], plan.copyBuffer[index]];
+    if (kind === STORAGE.external) return ["the caller stores the result"];
+    return [STORING[kind], kind === STORAGE.own ? named(buffer) : placeOf(allocation, buffer)];
+  };
 
-/** For a run's first result, if that gets no buffer of its own. */
-function sharingOf(allocation: Allocation, kind: number, buffer: number): string[] {
-  if (kind === STORAGE.own) return [];
-  if (kind === STORAGE.external) return ["the caller stores the result"];
-  return [
-    `${kind === STORAGE.view ? "view" : "take over"} the input's buffer ${placeOf(allocation, buffer)}`,
-  ];
+  /** Neighbouring actions that open alike share one clause. */
+  const clauses = (isAfter: number) => {
+    const groups: { opening: string; objects: string[] }[] = [];
+    for (const action of range(begin[run], begin[run + 1])) {
+      if (after[action] !== isAfter) continue;
+      const [opening, object] = phraseOf(action);
+      if (groups.at(-1)?.opening !== opening) groups.push({ opening, objects: [] });
+      if (object) groups.at(-1)?.objects.push(object);
+    }
+    return groups.map(({ opening, objects }) => `${opening} ${someOf(objects, String)}`.trim());
+  };
+  return {
+    before: clauses(0).join(", and ") || "nothing is allocated",
+    after: clauses(1).join(", then ") || "nothing is deleted",
+  };
 }
 
 /** For those who cannot see the chart. */

@@ -35,13 +35,13 @@ export function storeResult({ viewSettings }: Workbench, result: string) {
 type Typed = Pick<typeof DEFAULTS, "stages" | "bandwidth" | "stageBudget">;
 
 async function makeProblem(remat: Remat, ground: Ground, typed: Typed): Promise<Problem> {
-  const { graph, rule, countMarks } = ground.problem;
+  const { graph, rule } = ground.problem;
   const read = typed.bandwidth === "" ? undefined : await remat.readBandwidth(graph, typed.bandwidth);
   const bandwidth = read?.bandwidth;
   if (read && bandwidth === undefined) throw new SettingError("bandwidth", read.diagnostics[0].message);
-  const problem = { graph, rule, countMarks, bandwidth, stages: Math.min(typed.stages, MAX_STAGES) };
+  const problem = { graph, rule, bandwidth, stages: Math.min(typed.stages, MAX_STAGES) };
   if (typed.stageBudget === "") return problem;
-  const setup = await remat.makeProblem(ground.file, { budget: typed.stageBudget, countMarks });
+  const setup = await remat.makeProblem(ground.file, { budget: typed.stageBudget });
   if (setup.problem) return { ...problem, stageBudget: setup.problem.budget };
   throw new SettingError("stageBudget", setup.diagnostics.map(({ message }) => message).join("; "));
 }

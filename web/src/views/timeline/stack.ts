@@ -43,7 +43,7 @@ export function activeMemory(axis: PlanAxis, range: Range): Range | undefined {
   if (!events) return undefined;
   const { model } = axis;
   const to = axis.highestMemory(range.from, range.to);
-  const lowest = Math.min(to, ...model.level.subarray(Math.max(events.from - 1, 0), events.to));
+  const lowest = Math.min(to, ...model.replay.events.level.subarray(Math.max(events.from - 1, 0), events.to));
   let largest = 1;
   for (let run = axis.runAt(range.from), last = axis.runAt(range.to); run <= last; run++) {
     largest = Math.max(largest, model.scratchSize(run));

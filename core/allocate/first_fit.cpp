@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #include "graph/sort.hpp"
 
@@ -47,7 +46,7 @@ class Occupancy {
   Bytes place(const Item& item) {
     find_nodes(item.span);
     find_lists();
-    const Bytes offset = work_.exhausted() ? top(item) : lowest_gap(item);
+    const Bytes offset = lowest_gap(item);
     const Extent extent{offset, offset + item.room};
     for (const std::uint32_t node : inside_) {
       add(sometime_[node], extent);
@@ -82,13 +81,6 @@ class Occupancy {
     for (const std::uint32_t node : straddling_) ahead_.emplace_back(throughout_[node]);
   }
 
-  [[nodiscard]] Bytes top(const Item& item) const {
-    Bytes top = 0;
-    for (const std::span<const Extent> list : ahead_)
-      top = list.empty() ? top : std::max(top, list.back().end);
-    return align_up(top, item.alignment);
-  }
-
   Bytes lowest_gap(const Item& item) {
     Bytes offset = 0;
     for (Bytes before = -1; before != offset;) {
@@ -119,15 +111,15 @@ class Occupancy {
 
 }  // namespace
 
-std::vector<Bytes> first_fit(const Packing& packing, bool backwards, Work& work) {
-  const auto rank = [&](ItemIndex index) {
-    const Item& item = packing.items[index];
-    return std::pair(-item.room, backwards ? -item.span.end : item.span.begin);
-  };
-  const auto order = sorted_indices(packing.size(), [&](auto a, auto b) { return rank(a) < rank(b); });
+std::optional<std::vector<Bytes>> first_fit(const Packing& packing, Work& work) {
+  const auto order = sorted_indices(
+      packing.size(), [&](auto a, auto b) { return packing.items[a].room > packing.items[b].room; });
   Occupancy occupancy(packing.sections, work);
   std::vector<Bytes> offsets(packing.size());
-  for (const ItemIndex item : order) offsets[item] = occupancy.place(packing.items[item]);
+  for (const ItemIndex item : order) {
+    if (work.exhausted()) return std::nullopt;
+    offsets[item] = occupancy.place(packing.items[item]);
+  }
   return offsets;
 }
 

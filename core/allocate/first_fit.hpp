@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "allocate/packing.hpp"
@@ -7,8 +8,8 @@
 
 namespace remat::allocation {
 
-/// Greedy by size: each item takes the lowest offset that is free throughout its span. Equal sizes go in the
-/// order of time, forwards or backwards. Once the work is exhausted, the rest go on top without seeking gaps.
-[[nodiscard]] std::vector<Bytes> first_fit(const Packing& packing, bool backwards, Work& work);
+/// Places the items from the largest to the smallest, each at the lowest offset that is free throughout its span.
+/// Returns nothing if the work runs out, since the time can grow with the number of items alive at once.
+[[nodiscard]] std::optional<std::vector<Bytes>> first_fit(const Packing& packing, Work& work);
 
 }  // namespace remat::allocation

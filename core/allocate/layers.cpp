@@ -142,6 +142,13 @@ LayerTaste LayerTaste::drawn(Random& random) {
   return taste;
 }
 
+std::int64_t layering_work(const Packing& packing) {
+  constexpr std::int64_t kStepsPerSection = 10;
+  std::int64_t work = 0;
+  for (const Item& item : packing.items) work += kStepsPerSection * item.span.width();
+  return work;
+}
+
 std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing, const LayerTaste& taste,
                                                 std::span<const double> urgency, Work& work) {
   return Layering(packing, taste, urgency, work).run();

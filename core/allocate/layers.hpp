@@ -21,6 +21,9 @@ struct LayerTaste {
   [[nodiscard]] static LayerTaste drawn(Random& random);
 };
 
+/// Estimates the steps of one `lay_in_layers`, which visits every section of every item.
+[[nodiscard]] std::int64_t layering_work(const Packing& packing);
+
 /// Fills each valley with the chain of items that best covers its fullest sections, and never goes back.
 /// `urgency` multiplies each section's weight. Nothing if the work runs out.
 [[nodiscard]] std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing, const LayerTaste& taste,

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "allocate/exact.hpp"
+#include "allocate/layers.hpp"
 #include "graph/random.hpp"
 #include "graph/sort.hpp"
 
@@ -12,17 +14,26 @@ namespace {
 
 constexpr std::int64_t kMillion = 1'000'000;
 constexpr std::int64_t kFirstSlice = 2 * kMillion;
-constexpr std::int64_t kLargeSlice = 100 * kMillion;
-/// Hundreds of thousands of buffers with long lives need this much for one pass, whatever the effort.
-constexpr std::int64_t kGreedyWork = 2500 * kMillion;
+constexpr std::int64_t kMaxSlice = 400 * kMillion;
 constexpr std::int64_t kRoundsAtFullSlice = 4;
+/// A part counts as large if one pass in layers takes more than this.
+constexpr std::int64_t kLargePass = 80 * kMillion;
+/// First fit and layers give up after this much, and this much more for each buffer.
+constexpr std::int64_t kGreedyWork = 200 * kMillion;
+constexpr std::int64_t kGreedyWorkPerBuffer = 4000;
+/// With more items than this, exact search seldom finishes, so min-conflicts gets half of each round.
+constexpr ItemIndex kManyItems = 600;
+/// Beyond this many buffers the work grows in proportion, but the search ends once little is wasted.
+constexpr std::int64_t kHugeTable = 100'000;
+constexpr Bytes kBoundPerWaste = 100;
 
-/// A task of every search round: its method, and how far from the goal to the arena its target lies.
-struct Aim {
+/// Every round on small parts has these tasks. The target lies that many percent of the way from the goal to
+/// the best arena.
+struct Attempt {
   Method method;
   std::int32_t percent;
 };
-constexpr std::array<Aim, 8> kAims{{{Method::kRepair, 0},
+constexpr std::array<Attempt, 8> kPortfolio{{{Method::kRepair, 0},
                                     {Method::kExact, 0},
                                     {Method::kExact, 60},
                                     {Method::kExact, 0},
@@ -31,10 +42,10 @@ constexpr std::array<Aim, 8> kAims{{{Method::kRepair, 0},
                                     {Method::kExact, 0},
                                     {Method::kExact, 95}}};
 
-std::int64_t budget_for(Effort effort, bool has_capacity) {
+std::int64_t budget_for(Effort effort, bool has_capacity, std::int64_t buffers) {
   const std::int64_t work = effort == Effort::kQuick ? 200 : effort == Effort::kNormal ? 2000 : 20000;
   // Missing a capacity is a failure, not just some waste.
-  return work * kMillion * (has_capacity ? 4 : 1);
+  return work * (kMillion / kHugeTable) * std::max(kHugeTable, buffers) * (has_capacity ? 4 : 1);
 }
 
 }  // namespace
@@ -44,7 +55,8 @@ OffsetsJob::OffsetsJob(std::vector<Buffer> buffers, const AllocateOptions& optio
     : buffers_(std::move(buffers)),
       options_(options),
       seed_(search.seed),
-      budget_(budget_for(search.effort, options.capacity.has_value())) {}
+      budget_(budget_for(search.effort, options.capacity.has_value(), std::ssize(buffers_))),
+      settles_(std::ssize(buffers_) > kHugeTable && !options.capacity && search.effort != Effort::kThorough) {}
 
 const OffsetsJob::Split& OffsetsJob::split() const {
   std::call_once(split_made_, [this] {
@@ -61,7 +73,8 @@ const OffsetsJob::Split& OffsetsJob::split() const {
 }
 
 std::vector<Message> OffsetsJob::next_round() {
-  if (round_ == 0) return greedy_round();
+  if (round_ == 0) return left_edge_round();
+  if (round_ == 1) return greedy_round();
   for (std::size_t tried = 0; tried < bounds_.size(); ++tried) {
     device_ = (device_ + 1) % bounds_.size();
     if (!parts_above(goal()).empty()) return search_round();
@@ -69,7 +82,7 @@ std::vector<Message> OffsetsJob::next_round() {
   return {};
 }
 
-std::vector<Message> OffsetsJob::greedy_round() {
+std::vector<Message> OffsetsJob::left_edge_round() {
   const auto& [devices, parts, first_part, offsets] = split();
   best_.resize(parts.size());
   for (std::size_t device = 0; device < devices.size(); ++device) {
@@ -80,34 +93,56 @@ std::vector<Message> OffsetsJob::greedy_round() {
     }
     bounds_.push_back(bound);
   }
-  Task task{.method = Method::kLayers, .work = kGreedyWork, .parts = std::vector<PartIndex>(parts.size())};
+  Task task{.method = Method::kLeftEdge, .parts = std::vector<PartIndex>(parts.size())};
   std::iota(task.parts.begin(), task.parts.end(), 0);
   std::vector<Message> tasks{task.packed()};
+  task.method = Method::kLeftEdgeBackwards;
+  tasks.push_back(task.packed());
+  return tasks;
+}
+
+std::vector<Message> OffsetsJob::greedy_round() {
+  Task task{.method = Method::kLayers, .work = kGreedyWork + kGreedyWorkPerBuffer * std::ssize(buffers_)};
+  for (device_ = 0; device_ < bounds_.size(); ++device_) {
+    for (const PartIndex part : parts_above(goal())) task.parts.push_back(part);
+  }
+  device_ = 0;
+  if (task.parts.empty()) return {};
+  std::vector<Message> tasks{task.packed()};
   task.method = Method::kFirstFit;
-  task.work = kGreedyWork / 2;
   tasks.push_back(task.packed());
   return tasks;
 }
 
 std::vector<Message> OffsetsJob::search_round() const {
   const Bytes low = goal();
-  const Bytes gap = best_[parts_above(low).front()].height - low;
-  // Only one task's layout of a part is kept, so on a large part two long tasks get further than many short.
-  const bool large = least_slice_ > slice_ && least_slice_ > kLargeSlice;
-  const std::int64_t share = std::min((budget_ - spent_) / 2, 4 * least_slice_);
-  const std::int64_t work = large ? std::max(share, kLargeSlice) : std::max(slice_, least_slice_);
+  const PartIndex highest = parts_above(low).front();
+  const Packing& packing = split().parts[highest].packing;
+  const auto level = [&](Bytes percent) {
+    const Bytes gap = best_[highest].height - low;
+    return low + gap / 100 * percent + gap % 100 * percent / 100;
+  };
   std::vector<Message> tasks;
-  for (const Aim& aim : kAims) {
-    if (spent_ + work * (std::ssize(tasks) + 1) > budget_ || (large && tasks.size() == 2)) break;
-    const Bytes target = low + gap / 100 * aim.percent + gap % 100 * aim.percent / 100;
-    const Method method = round_ == 1 && tasks.size() == 3 ? Method::kFirstFitBackwards : aim.method;
-    const std::uint64_t seed = mix(seed_, mix(round_, tasks.size()));
-    Task task{method, seed, work, target, parts_above(target)};
+  std::int64_t left = budget_ - spent_;
+  const auto add = [&](Method method, std::int64_t work, Bytes target, Bytes above) {
+    if ((left -= work) < 0) return;
+    Task task{method, mix(seed_, mix(round_, tasks.size())), work, target, parts_above(above)};
     for (const PartIndex part : task.parts) {
       task.offsets.insert(task.offsets.end(), best_[part].offsets.begin(), best_[part].offsets.end());
     }
     tasks.push_back(task.packed());
+  };
+  if (layers_work_ > kLargePass || !suits_exact_search(packing)) {
+    // Only one task's layout of a part is kept, so a few long tasks get further than many short ones.
+    const std::int64_t work = std::min(budget_ / 4, 2 * kMaxSlice);
+    add(Method::kMinConflicts, std::min(work, std::max(left, work / 4)), low, level(50));
+    if (repair_pays_ && layering_work(packing) < work / 4) add(Method::kRepair, work / 2, low, low);
+    return tasks;
   }
+  const std::int64_t work = std::max(slice_, layers_work_ + layers_work_ / 4);
+  if (packing.size() > kManyItems)
+    add(Method::kMinConflicts, std::min(std::ssize(kPortfolio) * work, left / 2), low, level(50));
+  for (const auto [method, percent] : kPortfolio) add(method, work, level(percent), level(percent));
   return tasks;
 }
 
@@ -116,24 +151,26 @@ Message OffsetsJob::run(const Message& task, Stop stop) const {
 }
 
 void OffsetsJob::absorb(const std::vector<Message>& results) {
-  for (const Message& message : results) {
-    const TaskResult result = TaskResult::unpacked(message);
-    if (spent_ == 0) least_slice_ = result.work + result.work / 4;
+  int last_gain = -1;
+  for (int task = 0; task < std::ssize(results); ++task) {
+    const TaskResult result = TaskResult::unpacked(results[task]);
+    if (round_ == 1 && task == 0) layers_work_ = result.work;
     // A round costs its leader something too, however soon its tasks end.
-    spent_ += std::max(result.work, kFirstSlice / 8);
-    keep_better(result);
+    if (round_ > 1) spent_ += std::max(result.work, kFirstSlice / 8);
+    if (keep_better(result)) last_gain = task;
     if (result.bound > bounds_[device_]) {
       bounds_[device_] = result.bound;
       ++revision_;
     }
   }
-  const std::int64_t full_slice =
-      std::min(budget_ / (kRoundsAtFullSlice * std::ssize(kAims)), 400 * kMillion);
-  slice_ = std::clamp(slice_ + slice_ / 2, kFirstSlice, full_slice);
+  repair_pays_ = round_ <= 1 || last_gain != 0;
+  const std::int64_t full_slice = std::min(budget_ / (kRoundsAtFullSlice * std::ssize(kPortfolio)), kMaxSlice);
+  if (round_ > 0) slice_ = std::clamp(slice_ + slice_ / 2, kFirstSlice, full_slice);
   if (round_++ == 0) ++revision_;
 }
 
-void OffsetsJob::keep_better(const TaskResult& result) {
+bool OffsetsJob::keep_better(const TaskResult& result) {
+  const int before = revision_;
   std::span<const Bytes> rest = result.offsets;
   for (const PartIndex index : result.parts) {
     const auto& [packing, base] = split().parts[index];
@@ -144,6 +181,7 @@ void OffsetsJob::keep_better(const TaskResult& result) {
     best_[index] = {{offsets.begin(), offsets.end()}, height};
     ++revision_;
   }
+  return revision_ != before;
 }
 
 double OffsetsJob::progress() const {
@@ -151,7 +189,8 @@ double OffsetsJob::progress() const {
 }
 
 Bytes OffsetsJob::goal() const {
-  return std::max(bounds_[device_], options_.capacity.value_or(0));
+  const Bytes bound = bounds_[device_];
+  return std::max(bound + (settles_ ? bound / kBoundPerWaste : 0), options_.capacity.value_or(0));
 }
 
 std::vector<PartIndex> OffsetsJob::parts_above(Bytes level) const {

@@ -8,8 +8,9 @@
 
 namespace remat::allocation {
 
-/// Strategy::kOffsets. The first round lays out every part greedily. Each later one takes a device that is
-/// above its goal, and tries its highest parts at several targets between the two.
+/// Searches for the least arena, for Strategy::kOffsets. The first round gives every part a layout by the
+/// left-edge algorithm, and the second tries the slower greedy methods. Each later round takes a device that
+/// is above its goal, and searches on its highest parts.
 class OffsetsJob final : public LayoutJob {
  public:
   OffsetsJob(std::vector<Buffer> buffers, const AllocateOptions& options, const SearchOptions& search);
@@ -38,17 +39,22 @@ class OffsetsJob final : public LayoutJob {
 
   [[nodiscard]] const Split& split() const;
   [[nodiscard]] Layout assemble() const override;
+  std::vector<Message> left_edge_round();
   std::vector<Message> greedy_round();
   [[nodiscard]] std::vector<Message> search_round() const;
+  /// Returns the arena at which the search of the current device ends.
   [[nodiscard]] Bytes goal() const;
   /// The current device's parts that reach above the level, highest first.
   [[nodiscard]] std::vector<PartIndex> parts_above(Bytes level) const;
-  void keep_better(const TaskResult& result);
+  /// Returns whether any part became lower.
+  bool keep_better(const TaskResult& result);
 
   std::vector<Buffer> buffers_;
   AllocateOptions options_;
   std::uint64_t seed_;
   std::int64_t budget_;
+  /// A little waste is accepted, because the table is huge.
+  bool settles_;
   mutable std::once_flag split_made_;
   mutable Split split_;
 
@@ -60,8 +66,10 @@ class OffsetsJob final : public LayoutJob {
   std::int64_t spent_ = 0;
   /// The work of each task, which grows from round to round.
   std::int64_t slice_ = 0;
-  /// A task with less work could not finish one pass in layers.
-  std::int64_t least_slice_ = 0;
+  /// One pass in layers took this much, so repair needs at least as much.
+  std::int64_t layers_work_ = 0;
+  /// Large parts go without repair while min-conflicts beats it.
+  bool repair_pays_ = true;
   int revision_ = 0;
 };
 

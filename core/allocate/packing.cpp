@@ -74,10 +74,7 @@ Packing make_packing(std::span<const Buffer> buffers, Entries entries) {
   packing.sections = find_sections(buffers, entries);
   find_rooms(entries);
   Entries mirrored = entries;
-  for (Entry& entry : mirrored) {
-    Span& span = entry.item.span;
-    span = {packing.sections - span.end, packing.sections - span.begin};
-  }
+  for (Entry& entry : mirrored) entry.item.span = entry.item.span.mirrored(packing.sections);
   sort_entries(buffers, entries);
   sort_entries(buffers, mirrored);
   const bool mirror = std::ranges::lexicographical_compare(mirrored, entries, {}, &Entry::item, &Entry::item);

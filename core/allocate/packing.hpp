@@ -29,6 +29,8 @@ struct Span {
   [[nodiscard]] Span with(Span other) const {
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
+  /// Returns the span as it lies when time runs backwards over that many sections.
+  [[nodiscard]] Span mirrored(Section sections) const { return {sections - end, sections - begin}; }
   auto operator<=>(const Span&) const = default;
 };
 

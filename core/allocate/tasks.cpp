@@ -3,6 +3,8 @@
 #include "allocate/exact.hpp"
 #include "allocate/first_fit.hpp"
 #include "allocate/layers.hpp"
+#include "allocate/left_edge.hpp"
+#include "allocate/min_conflicts.hpp"
 #include "allocate/repair.hpp"
 
 namespace remat::allocation {
@@ -11,11 +13,16 @@ namespace {
 Verdict attempt(Method method, const Packing& packing, Bytes capacity, std::span<const Bytes> best,
                 Random& random, Work& work) {
   switch (method) {
+    case Method::kLeftEdge:
+    case Method::kLeftEdgeBackwards:
+      return {left_edge(packing, method == Method::kLeftEdgeBackwards)};
     case Method::kFirstFit:
-    case Method::kFirstFitBackwards:
-      return {first_fit(packing, method == Method::kFirstFitBackwards, work)};
+      return {first_fit(packing, work)};
     case Method::kLayers:
+      if (layering_work(packing) > work.left()) return {};
       return {lay_in_layers(packing, {}, std::vector<double>(packing.sections, 1), work)};
+    case Method::kMinConflicts:
+      return {min_conflicts(packing, capacity, {best.begin(), best.end()}, random, work)};
     case Method::kExact:
       if (suits_exact_search(packing)) return search_exactly(packing, capacity, random, work);
       break;
@@ -39,8 +46,10 @@ Message run_task(std::span<const Part> parts, const Message& message, Stop stop)
   Task task;
   unpack(message, task.method, task.seed, task.work, task.target, task.parts, task.offsets);
   Random random(task.seed);
-  // First fit is what makes sure of a decent layout, and its work is bounded.
-  Work work(task.work, task.method == Method::kFirstFit ? Stop() : stop);
+  // These two must reach their target on every part to gain anything. The others share out their work.
+  const bool all_or_nothing = task.method == Method::kExact || task.method == Method::kRepair;
+  std::int64_t items_left = 0;
+  for (const PartIndex index : task.parts) items_left += parts[index].packing.size();
   TaskResult result;
   std::span<const Bytes> rest = task.offsets;
   for (const PartIndex index : task.parts) {
@@ -49,13 +58,20 @@ Message run_task(std::span<const Part> parts, const Message& message, Stop stop)
     const Bytes capacity = (task.target - base) / grain * grain;
     const auto best = rest.first(rest.empty() ? 0 : packing.size());
     rest = rest.subspan(best.size());
+    const std::int64_t left = task.work - result.work;
+    Work work(all_or_nothing ? left : left / items_left * packing.size(), stop);
+    items_left -= packing.size();
     const Verdict verdict = attempt(task.method, packing, capacity, best, random, work);
+    result.work += work.spent();
     if (verdict.impossible) result.bound = base + capacity + grain;
-    if (!verdict.offsets) break;
-    result.parts.push_back(index);
-    result.offsets.insert(result.offsets.end(), verdict.offsets->begin(), verdict.offsets->end());
+    if (verdict.offsets) {
+      result.parts.push_back(index);
+      result.offsets.insert(result.offsets.end(), verdict.offsets->begin(), verdict.offsets->end());
+    } else if (all_or_nothing) {
+      break;
+    }
   }
-  return pack(work.spent(), result.parts, result.offsets, result.bound);
+  return pack(result.work, result.parts, result.offsets, result.bound);
 }
 
 }  // namespace remat::allocation

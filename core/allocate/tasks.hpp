@@ -11,11 +11,11 @@ namespace remat::allocation {
 
 using PartIndex = std::int32_t;
 
-enum class Method : std::uint8_t { kFirstFit, kFirstFitBackwards, kLayers, kRepair, kExact };
+enum class Method : std::uint8_t { kLeftEdge, kLeftEdgeBackwards, kFirstFit, kLayers, kMinConflicts, kRepair, kExact };
 
-/// One method, applied to parts in turn. It ends at the first part for which it finds no layout.
+/// A task applies one method to some parts in turn.
 struct Task {
-  Method method = Method::kFirstFit;
+  Method method = Method::kLeftEdge;
   std::uint64_t seed = 0;
   std::int64_t work = 0;
   /// The arena to get within.
@@ -29,7 +29,7 @@ struct Task {
 
 struct TaskResult {
   std::int64_t work = 0;
-  /// The first parts of the task, as many as have layouts, and their offsets end to end.
+  /// These are the parts that got a layout, and their offsets follow one another in `offsets`.
   std::vector<PartIndex> parts;
   std::vector<Bytes> offsets;
   /// No arena is smaller, if the search proved a target impossible.

@@ -13,6 +13,7 @@ class Work {
 
   void spend(std::int64_t steps) { spent_ += steps; }
   [[nodiscard]] std::int64_t spent() const { return spent_; }
+  [[nodiscard]] std::int64_t left() const { return limit_ - spent_; }
   [[nodiscard]] bool exhausted() const { return spent_ >= limit_ || stop_.requested(); }
 
  private:

@@ -11,9 +11,15 @@ namespace remat::stages {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
-/// At normal effort, in operators planned. Planning stops taking longer at about `kLargeStage` of them.
+/// This is the work at normal effort, in operators planned.
 constexpr std::int64_t kWork = 6000;
+/// Planning takes about as long for any stage from this size to `kOperatorsPerWork` times it.
 constexpr std::int64_t kLargeStage = 300;
+constexpr std::int64_t kOperatorsPerWork = 15;
+/// Unless a proof is in reach, the search ends after one part in this many of its work without a gain.
+constexpr std::int64_t kStallShare = 4;
+/// Freeing all of a stage's memory is first guessed to add this share of its time, as a second forward pass does.
+constexpr double kUsualRecomputation = 1.0 / 3;
 /// While no stages fit, the search goes on this many times longer.
 constexpr std::int64_t kPatience = 3;
 
@@ -37,7 +43,7 @@ BudgetSearch::Chain BudgetSearch::best_chain(const std::function<double(const En
   std::vector<double> costs;
   costs.reserve(entries_.size());
   for (const Entry& entry : entries_) {
-    costs.push_back(stage_cost(problem_, entry.segment.time, entry.segment.transferred) + extra(entry));
+    costs.push_back(entry.segment.usage.cost(problem_) + extra(entry));
   }
   std::vector<double> reach(pool_.cuts.size(), kNever);
   reach.front() = 0;
@@ -67,18 +73,23 @@ BudgetSearch::Chain BudgetSearch::best_chain(const std::function<double(const En
 }
 
 std::vector<std::size_t> BudgetSearch::choose_entries() const {
-  // Recomputation seen so far, for each byte by which the lean order was over, and the peaks that could be
-  // fitted.
+  // What a stage receives may stay until its end, which leaves less room to recompute in.
+  const auto excess_of = [&](const Entry& entry) {
+    const StageUsage& usage = entry.segment.usage;
+    const double taken = static_cast<double>(usage.received) / static_cast<double>(budget_ + 1);
+    return static_cast<double>(usage.peak - budget_) / (1.001 - taken * taken);
+  };
+  // The stages planned so far give a rate of recomputation for each byte of excess, and the peaks that can fit.
   double extra = 0;
   double excess = 1;
   Bytes highest_fitted = budget_;
   Bytes lowest_failed = kMaxValue;
   for (const Entry& entry : entries_) {
-    if (entry.extra == kNever) lowest_failed = std::min(lowest_failed, entry.segment.peak);
+    if (entry.extra == kNever) lowest_failed = std::min(lowest_failed, entry.segment.usage.peak);
     if (entry.runs.empty()) continue;
     extra += entry.extra;
-    excess += static_cast<double>(entry.segment.peak - budget_);
-    highest_fitted = std::max(highest_fitted, entry.segment.peak);
+    excess += excess_of(entry);
+    highest_fitted = std::max(highest_fitted, entry.segment.usage.peak);
   }
 
   std::vector<std::size_t> chosen;
@@ -92,14 +103,18 @@ std::vector<std::size_t> BudgetSearch::choose_entries() const {
     }
   };
   const auto likely = [&](const Entry& entry) {
-    return std::max(entry.inner_extra, extra / excess * static_cast<double>(entry.segment.peak - budget_));
+    const StageUsage& usage = entry.segment.usage;
+    const double rate = excess > 1 ? extra / excess
+                                   : kUsualRecomputation * static_cast<double>(usage.time) / static_cast<double>(usage.peak);
+    return std::max(entry.inner_extra, rate * excess_of(entry));
   };
   consider(likely);
   if (lowest_failed < kMaxValue) {
     // Shortening a failed stage by one cut at a time would take too many rounds.
     const Bytes cap = (std::min(highest_fitted, lowest_failed) + lowest_failed) / 2;
-    consider([&](const Entry& entry) { return entry.segment.peak < cap ? likely(entry) : kNever; });
+    consider([&](const Entry& entry) { return entry.segment.usage.peak < cap ? likely(entry) : kNever; });
   }
+  if (chosen.empty()) consider([&](const Entry& entry) { return (entry.inner_extra + likely(entry)) / 2; });
   if (chosen.empty()) consider([](const Entry& entry) { return entry.inner_extra; });
   if (chosen.empty()) consider([](const Entry&) { return 0.0; });
   return chosen;
@@ -109,19 +124,26 @@ Order BudgetSearch::ops_of(const Entry& entry) const {
   return ops_between(lean_, pool_.cuts[entry.segment.from], pool_.cuts[entry.segment.to]);
 }
 
+bool BudgetSearch::is_spent() const {
+  const std::int64_t allowed = allowed_work(options_.effort, kWork);
+  if (plans_.empty()) return work_done_ >= allowed * kPatience;
+  return work_done_ >= allowed || (!pool_.complete && work_done_ - work_at_gain_ >= allowed / kStallShare);
+}
+
 std::vector<Message> BudgetSearch::next_round() {
   if (lean_.empty()) return {pack(Kind::kOrder)};
   if (pool_.cuts.empty()) {
     if (!plans_.empty()) return {};
-    pool_ = make_pool(problem_, lean_, unbudgeted_);
     return {pack(Kind::kSegments, lean_, unbudgeted_)};
   }
-  if (work_done_ >= allowed_work(options_.effort, kWork) * (plans_.empty() ? kPatience : 1)) return {};
+  if (is_spent()) return {};
   pending_ = choose_entries();
   std::vector<Message> tasks;
   for (const std::size_t entry : pending_) {
     const Order ops = ops_of(entries_[entry]);
-    work_done_ += std::min<std::int64_t>(std::ssize(ops), kLargeStage);
+    const std::int64_t size = std::ssize(ops);
+    // Until something fits, a huge stage gets as many tries as a large one.
+    work_done_ += std::max(std::min(size, kLargeStage), plans_.empty() ? 0 : size / kOperatorsPerWork);
     tasks.push_back(pack(Kind::kPlan, ops));
   }
   return tasks;
@@ -147,7 +169,8 @@ Message BudgetSearch::run(const Message& task, Stop stop) const {
   if (kind == Kind::kPlan) return plan_stage(std::move(order), stop);
   Assignment stage_of;
   unpack(task, kind, order, stage_of);
-  return pack(make_segments(problem_, order, make_pool(problem_, order, stage_of)));
+  const Filling filling = fill_stages(problem_, order);
+  return pack(filling.cuts, make_segments(problem_, order, make_pool(problem_, order, stage_of, filling)));
 }
 
 void BudgetSearch::absorb_order(const Message& result) {
@@ -159,15 +182,18 @@ void BudgetSearch::absorb_order(const Message& result) {
 
 void BudgetSearch::absorb_segments(const Message& result) {
   std::vector<Segment> segments;
-  unpack(result, segments);
-  for (const Segment& segment : segments) entries_.push_back({segment, segment.peak <= budget_});
+  Filling filling;
+  unpack(result, filling.cuts, segments);
+  // Making the pool again costs less than sending it.
+  pool_ = make_pool(problem_, lean_, unbudgeted_, filling);
+  for (const Segment& segment : segments) entries_.push_back({segment, segment.usage.peak <= budget_});
 }
 
 void BudgetSearch::absorb_plan(Entry& entry, const Message& result) {
   Solution solution;
   unpack(result, solution.status, solution.time, solution.lower_bound, entry.runs);
   const auto beyond_once = [&](Time time) {
-    return static_cast<double>(std::max<Time>(0, time - entry.segment.time));
+    return static_cast<double>(std::max<Time>(0, time - entry.segment.usage.time));
   };
   entry.planned = true;
   entry.extra = solution.has_plan() ? beyond_once(solution.time) : kNever;
@@ -192,6 +218,7 @@ void BudgetSearch::update_best() {
   const Chain chain = best_chain([](const Entry& entry) { return entry.planned ? entry.extra : kNever; });
   if (chain.bottleneck >= bottleneck_) return;
   bottleneck_ = chain.bottleneck;
+  work_at_gain_ = work_done_;
   plans_.clear();
   for (const std::size_t entry : chain.entries) {
     plans_.push_back(entries_[entry].runs.empty() ? ops_of(entries_[entry]) : entries_[entry].runs);
@@ -203,6 +230,7 @@ void BudgetSearch::absorb(const std::vector<Message>& results) {
   if (pending_.empty()) absorb_segments(results.front());
   for (std::size_t i = 0; i < pending_.size(); ++i) absorb_plan(entries_[pending_[i]], results[i]);
   update_best();
+  /*DBG*/ if(getenv("DBG")){ fprintf(stderr,"t=%.1f cuts %zu entries %zu best %.0f work %ld:",clock()/1e6,pool_.cuts.size(),entries_.size(),bottleneck_,work_done_); for(auto p:pending_){auto&e=entries_[p]; auto&u=e.segment.usage; fprintf(stderr," [%d-%d t%ld r%.2f s%.2f p%.1f x%.0f]",pool_.cuts[e.segment.from].size(),pool_.cuts[e.segment.to].size(),u.time,1.0*u.received/budget_,1.0*u.sent/budget_,1.0*u.peak/budget_,e.extra);} fprintf(stderr,"\n");}
 }
 
 double BudgetSearch::progress() const {

@@ -50,6 +50,7 @@ class BudgetSearch final : public Job {
 
   [[nodiscard]] Chain best_chain(const std::function<double(const Entry&)>& extra) const;
   [[nodiscard]] std::vector<std::size_t> choose_entries() const;
+  [[nodiscard]] bool is_spent() const;
   [[nodiscard]] Order ops_of(const Entry& entry) const;
   [[nodiscard]] Message plan_stage(Order ops, Stop stop) const;
   void absorb_order(const Message& result);
@@ -67,6 +68,7 @@ class BudgetSearch final : public Job {
   /// The entries that this round plans.
   std::vector<std::size_t> pending_;
   std::int64_t work_done_ = 0;
+  std::int64_t work_at_gain_ = 0;
 
   std::vector<Order> plans_;
   double bottleneck_;

@@ -14,15 +14,16 @@ namespace {
 
 using BlockIndex = std::int32_t;
 constexpr BlockIndex kNoBlock = -1;
-/// Free blocks, each under the key by which requests look for it.
+/// Each free block is kept under the key by which requests look for it.
 using FreeBlocks = std::set<std::pair<Bytes, BlockIndex>>;
 
-/// Whether `large` is at most `range` times `small`, without forming the product.
+/// Returns whether `large` is at most `range` times `small`. It avoids the product, which could overflow.
 bool within(Bytes large, Bytes small, std::int32_t range) {
   return range > 0 && (large + range - 1) / range <= small;
 }
 
-/// The smallest free block that is large enough, else the largest that is not; the lowest id among equals.
+/// Returns the smallest free block that is large enough, or else the largest that is not. The lowest id wins
+/// among equals.
 FreeBlocks::const_iterator match(const FreeBlocks& free, Bytes size, std::int32_t range) {
   const auto larger = free.lower_bound({size, 0});
   if (larger != free.end() && within(larger->first, size, range)) return larger;

@@ -7,21 +7,22 @@
 
 namespace remat::allocation {
 
-/// The buffers that share an arena.
+/// A device's buffers share one arena, and are laid out without regard to other devices.
 struct Device {
   std::int32_t number = 0;
   std::vector<BufferIndex> members;
-  /// The most bytes alive at once.
+  /// This is the most bytes that are alive at once.
   Bytes peak = 0;
 };
 
 /// Throws std::invalid_argument, naming the first value that cannot be laid out.
 void check_input(std::span<const Buffer> buffers, const AllocateOptions& options);
 
-/// Ascending, and never empty.
+/// Returns the devices in ascending order. There is one even if there are no buffers.
 [[nodiscard]] std::vector<Device> group_by_device(std::span<const Buffer> buffers);
 
-/// The arena that the offsets make, with the peak as its only bound.
+/// Returns the arena that the offsets make. Its proved bound is only the peak, which a caller that knows
+/// better may raise.
 [[nodiscard]] Arena measure_arena(std::span<const Buffer> buffers, const Device& device,
                                   std::span<const Bytes> offsets);
 

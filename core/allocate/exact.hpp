@@ -9,18 +9,21 @@
 
 namespace remat::allocation {
 
-struct Verdict {
-  /// A layout within the capacity.
+struct PackingResult {
+  /// This is the layout, if one was found.
   std::optional<std::vector<Bytes>> offsets;
-  /// There is none.
+  /// The search has proved that no layout fits the capacity.
   bool impossible = false;
 };
 
-/// Whether the search can get through the packing at all: its time and memory grow with the square.
+/// Returns whether the packing is small enough for `search_exactly`, whose time and memory for one descent
+/// grow with the square of its size.
 [[nodiscard]] bool suits_exact_search(const Packing& packing);
 
-/// Depth-first search over the items that can rest in a valley, with backjumping and restarts.
-/// Given enough work, it finds a layout or proves that there is none.
-[[nodiscard]] Verdict search_exactly(const Packing& packing, Bytes capacity, Random& random, Work& work);
+/// Seeks a layout within the capacity by depth-first search over the items that can rest in a valley, with
+/// backjumping and restarts. Given enough work, it finds one or proves that there is none. The caller must
+/// check `suits_exact_search` first.
+[[nodiscard]] PackingResult search_exactly(const Packing& packing, Bytes capacity, Random& random,
+                                           Work& work);
 
 }  // namespace remat::allocation

@@ -16,7 +16,8 @@ struct Extent {
   Bytes end = 0;
 };
 
-/// Addresses in use: ascending, with neighbours merged, so that a tight stack of buffers is one entry.
+/// The addresses in use are listed in ascending order. Neighbours are merged, so that a tight stack of
+/// buffers is one entry.
 using Extents = std::vector<Extent>;
 
 void add(Extents& extents, Extent extent) {
@@ -33,8 +34,8 @@ void add(Extents& extents, Extent extent) {
   }
 }
 
-/// A segment tree over the sections. What is in use during a span is the union of a logarithmic number of
-/// its lists, however many buffers are alive then.
+/// Records the addresses in use in a segment tree over the sections. Those in use during a span are the union
+/// of a logarithmic number of its lists, however many buffers are alive then.
 class Occupancy {
  public:
   Occupancy(Section sections, Work& work)
@@ -58,7 +59,7 @@ class Occupancy {
   }
 
  private:
-  /// The largest nodes inside the span, and their ancestors.
+  /// Finds the largest nodes inside the span, and their ancestors.
   void find_nodes(Span span) {
     inside_.clear();
     straddling_.clear();
@@ -99,12 +100,13 @@ class Occupancy {
   }
 
   std::uint32_t leaves_;
-  /// For each node: used by items that it helps to make up, and used by those or its descendants' items.
+  /// A node's first list has the items that it helps to make up. Its second also has those of its
+  /// descendants.
   std::vector<Extents> throughout_;
   std::vector<Extents> sometime_;
   std::vector<std::uint32_t> inside_;
   std::vector<std::uint32_t> straddling_;
-  /// What the item being placed has yet to pass of each list that concerns it.
+  /// The item being placed has yet to pass these parts of the lists that concern it.
   std::vector<std::span<const Extent>> ahead_;
   Work& work_;
 };

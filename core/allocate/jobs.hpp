@@ -6,15 +6,15 @@
 #include "job/job.hpp"
 #include "remat/allocate.hpp"
 
-// remat::allocate as a job, for hosts that bring their own workers.
+// This header offers remat::allocate as a job, for hosts that bring their own workers.
 namespace remat::allocation {
 
 class LayoutJob : public Job {
  public:
-  /// The best so far, from the end of the first round on.
-  /// Throws std::invalid_argument if the arenas add up to more than kMaxValue.
+  /// Returns the best layout so far. The caller must have completed the first round. Throws
+  /// std::invalid_argument if the arenas add up to more than kMaxValue.
   [[nodiscard]] Layout layout() const;
-  /// Rises whenever `layout` changes.
+  /// Returns a number that rises whenever `layout` changes.
   [[nodiscard]] virtual int revision() const = 0;
 
  private:

@@ -11,15 +11,16 @@ constexpr std::int64_t kStepsPerValley = 100;
 
 class Layering {
  public:
-  Layering(const Packing& packing, const LayerTaste& taste, std::span<const double> urgency, Work& work)
+  Layering(const Packing& packing, const LayerParameters& parameters, std::span<const double> priority,
+           Work& work)
       : packing_(packing),
         skyline_(packing),
-        urgency_(urgency),
-        tolerance_(taste.tolerance),
-        fee_(taste.fee),
+        priority_(priority),
+        tolerance_(parameters.tolerance),
+        fee_(parameters.fee),
         work_(work) {
     for (const Item& item : packing.items) {
-      bonus_.push_back(1 + taste.size_bonus * portable_log(static_cast<double>(item.size)));
+      bonus_.push_back(1 + parameters.size_bonus * portable_log(static_cast<double>(item.size)));
     }
     for (Section section = 0; section < packing.sections; ++section) {
       if (!skyline_.crossed(section) || skyline_.floor(section) != skyline_.floor(section - 1))
@@ -34,41 +35,42 @@ class Layering {
       const Section section = pending_.back();
       pending_.pop_back();
       if (section < 0 || section == packing_.sections || skyline_.remaining(section) == 0) continue;
-      const Flat flat = skyline_.flat_at(section);
-      work_.spend(flat.span.width());
-      if (flat.is_valley()) fill(flat);
+      const SkylineSegment segment = skyline_.segment_at(section);
+      work_.spend(segment.span.width());
+      if (segment.is_valley()) fill(segment);
     }
     return skyline_.offsets();
   }
 
  private:
-  /// The best chain that ends by some boundary of the valley, and its last item if that ends right there.
-  struct Chain {
+  /// This is the best row of items that ends by some boundary of the valley. It has a last item only if that
+  /// ends right there.
+  struct Row {
     double worth = 0;
     ItemIndex last = kNoItem;
   };
 
-  void fill(const Flat& valley) {
+  void fill(const SkylineSegment& valley) {
     const Span span = valley.span;
     skyline_.find_inside(span, inside_);
     work_.spend(kStepsPerValley + skyline_.first_item(span.end) - skyline_.first_item(span.begin));
     if (inside_.empty()) {
-      skyline_.set_floor(span, valley.rim());
+      skyline_.set_floor(span, valley.lower_wall());
       pending_.push_back(span.begin);
       return;
     }
     weigh(span);
-    find_chains(span);
+    find_rows(span);
     work_.spend(std::int64_t{4} * span.width() + 4 * std::ssize(inside_));
     for (Section end = span.end; end > span.begin;) {
-      const ItemIndex item = chains_[end - span.begin].last;
+      const ItemIndex item = rows_[end - span.begin].last;
       if (item != kNoItem) place(item);
       end = item == kNoItem ? end - 1 : packing_.items[item].span.begin;
     }
   }
 
   void weigh(Span span) {
-    // Keeps the emptiest sections from vanishing in the running sum.
+    // This keeps the emptiest sections from vanishing in the running sum.
     constexpr double kLeastWeight = 1e-6;
     Bytes fullest = 0;
     for (Section s = span.begin; s < span.end; ++s) fullest = std::max(fullest, skyline_.remaining(s));
@@ -76,23 +78,23 @@ class Layering {
     weight_before_.resize(span.width() + 1);
     for (Section s = span.begin; s < span.end; ++s) {
       const double fullness = scale / (scale + static_cast<double>(fullest - skyline_.remaining(s)));
-      const double weight = fullness * fullness * urgency_[s] + kLeastWeight;
+      const double weight = fullness * fullness * priority_[s] + kLeastWeight;
       weight_before_[s - span.begin + 1] = weight_before_[s - span.begin] + weight;
     }
   }
 
-  /// Weighted interval scheduling. Every item is worth something, so the best chain is never empty.
-  void find_chains(Span span) {
-    chains_.assign(span.width() + 1, {});
+  /// Solves weighted interval scheduling. Every item is worth something, so the best row is never empty.
+  void find_rows(Span span) {
+    rows_.assign(span.width() + 1, {});
     auto next = inside_.begin();
     for (Section at = 0; at < span.width(); ++at) {
       for (; next != inside_.end() && packing_.items[*next].span.begin == span.begin + at; ++next) {
         const Section width = packing_.items[*next].span.width();
         const double covered = weight_before_[at + width] - weight_before_[at];
-        const double worth = chains_[at].worth + covered * (bonus_[*next] - fee_ / width);
-        if (worth >= chains_[at + width].worth) chains_[at + width] = {worth, *next};
+        const double worth = rows_[at].worth + covered * (bonus_[*next] - fee_ / width);
+        if (worth >= rows_[at + width].worth) rows_[at + width] = {worth, *next};
       }
-      if (chains_[at].worth > chains_[at + 1].worth) chains_[at + 1] = {chains_[at].worth};
+      if (rows_[at].worth > rows_[at + 1].worth) rows_[at + 1] = {rows_[at].worth};
     }
   }
 
@@ -109,37 +111,37 @@ class Layering {
 
   const Packing& packing_;
   Skyline skyline_;
-  std::span<const double> urgency_;
+  std::span<const double> priority_;
   double tolerance_;
   double fee_;
   std::vector<double> bonus_;
-  /// Sections that may lie in a valley.
+  /// These sections may lie in a valley, and have yet to be looked at.
   std::vector<Section> pending_;
   std::vector<ItemIndex> inside_;
   std::vector<double> weight_before_;
-  std::vector<Chain> chains_;
+  std::vector<Row> rows_;
   Work& work_;
 };
 
-void urge_above(Bytes level, const Packing& packing, std::span<const Bytes> offsets,
-                std::vector<double>& urgency) {
-  Section urged_until = 0;
+void raise_priority_above(Bytes level, const Packing& packing, std::span<const Bytes> offsets,
+                          std::vector<double>& priority) {
+  Section raised_until = 0;
   for (ItemIndex index = 0; index < packing.size(); ++index) {
     const Item& item = packing.items[index];
     if (offsets[index] + item.size <= level) continue;
-    for (Section s = std::max(urged_until, item.span.begin); s < item.span.end; ++s) urgency[s] *= 2;
-    urged_until = std::max(urged_until, item.span.end);
+    for (Section s = std::max(raised_until, item.span.begin); s < item.span.end; ++s) priority[s] *= 2;
+    raised_until = std::max(raised_until, item.span.end);
   }
 }
 
 }  // namespace
 
-LayerTaste LayerTaste::drawn(Random& random) {
-  LayerTaste taste;
-  taste.tolerance = geometric_blend(0.002, 0.1, random.unit());
-  taste.size_bonus = geometric_blend(0.001, 0.03, random.unit());
-  taste.fee = 0.2 + 0.75 * random.unit();
-  return taste;
+LayerParameters LayerParameters::drawn(Random& random) {
+  LayerParameters parameters;
+  parameters.tolerance = geometric_blend(0.002, 0.1, random.unit());
+  parameters.size_bonus = geometric_blend(0.001, 0.03, random.unit());
+  parameters.fee = 0.2 + 0.75 * random.unit();
+  return parameters;
 }
 
 std::int64_t layering_work(const Packing& packing) {
@@ -149,25 +151,25 @@ std::int64_t layering_work(const Packing& packing) {
   return work;
 }
 
-std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing, const LayerTaste& taste,
-                                                std::span<const double> urgency, Work& work) {
-  return Layering(packing, taste, urgency, work).run();
+std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing, const LayerParameters& parameters,
+                                                std::span<const double> priority, Work& work) {
+  return Layering(packing, parameters, priority, work).run();
 }
 
 std::optional<std::vector<Bytes>> refine_in_layers(const Packing& packing, Bytes target, int passes,
                                                    Random& random, Work& work) {
   std::optional<std::vector<Bytes>> best;
   Bytes best_height = kNoLimit;
-  const LayerTaste taste = LayerTaste::drawn(random);
-  std::vector<double> urgency(packing.sections, 1);
+  const LayerParameters parameters = LayerParameters::drawn(random);
+  std::vector<double> priority(packing.sections, 1);
   for (int pass = 0; pass < passes && best_height > target; ++pass) {
-    const auto offsets = lay_in_layers(packing, taste, urgency, work);
+    const auto offsets = lay_in_layers(packing, parameters, priority, work);
     if (!offsets) break;
     if (const Bytes height = packing.height(*offsets); height < best_height) {
       best_height = height;
       best = offsets;
     }
-    urge_above(target + (best_height - target) / 2, packing, *offsets, urgency);
+    raise_priority_above(target + (best_height - target) / 2, packing, *offsets, priority);
   }
   return best;
 }

@@ -23,7 +23,8 @@ class SegmentList {
       lowest_.pop();
       Segment& segment = segments_[-place];
       if (segment.floor != -depth) continue;
-      for (Segment* next = &segments_[segment.end]; next->floor == segment.floor; next = &segments_[next->end]) {
+      for (Segment* next = &segments_[segment.end]; next->floor == segment.floor;
+           next = &segments_[next->end]) {
         next->floor = kNoLimit;
         segment.end = next->end;
       }
@@ -68,7 +69,9 @@ std::vector<Bytes> left_edge(const Packing& packing, bool backwards) {
     return backwards ? span.mirrored(packing.sections) : span;
   };
   // Items of one span are listed by ascending size, and the largest should go first.
-  const auto rank = [&](ItemIndex item) { return std::tuple(span_of(item).begin, -span_of(item).end, -item); };
+  const auto rank = [&](ItemIndex item) {
+    return std::tuple(span_of(item).begin, -span_of(item).end, -item);
+  };
   const auto order = sorted_indices(packing.size(), [&](auto a, auto b) { return rank(a) < rank(b); });
   MinTree unplaced(packing.size());
   std::vector<std::int32_t> first_from;

@@ -55,8 +55,8 @@ class MinConflicts {
     std::int64_t weight = 0;
   };
 
-  /// Gives each item its first weight. Tiny items with long lives hardly affect the height, yet can be most of
-  /// every item's neighbours, so up to `allowance` bytes of them are set aside, to be stacked on top.
+  /// Gives each item its first weight. Tiny items with long lives hardly affect the height, yet can be most
+  /// of every item's neighbours, so up to `allowance` bytes of them are set aside, to be stacked on top.
   void take_items(Bytes height, Bytes allowance) {
     const auto thickness = [&](ItemIndex item) {
       return static_cast<double>(packing_.items[item].room) / packing_.items[item].span.width();
@@ -123,8 +123,8 @@ class MinConflicts {
     }
   }
 
-  /// Returns the offset up to `highest` that overlaps the least weight, with that weight. Among equals it takes
-  /// the tightest gap.
+  /// Returns the offset up to `highest` that overlaps the least weight, with that weight. Among equals it
+  /// takes the tightest gap.
   Change least_overlap(const Item& item, Bytes highest) {
     changes_.assign({{0, 0}, {highest + 1, 0}});
     for (const ItemIndex other : neighbours_) {

@@ -34,13 +34,13 @@ struct Attempt {
   std::int32_t percent;
 };
 constexpr std::array<Attempt, 8> kPortfolio{{{Method::kRepair, 0},
-                                    {Method::kExact, 0},
-                                    {Method::kExact, 60},
-                                    {Method::kExact, 0},
-                                    {Method::kExact, 85},
-                                    {Method::kExact, 30},
-                                    {Method::kExact, 0},
-                                    {Method::kExact, 95}}};
+                                             {Method::kExact, 0},
+                                             {Method::kExact, 60},
+                                             {Method::kExact, 0},
+                                             {Method::kExact, 85},
+                                             {Method::kExact, 30},
+                                             {Method::kExact, 0},
+                                             {Method::kExact, 95}}};
 
 std::int64_t budget_for(Effort effort, bool has_capacity, std::int64_t buffers) {
   const std::int64_t work = effort == Effort::kQuick ? 200 : effort == Effort::kNormal ? 2000 : 20000;
@@ -56,7 +56,8 @@ OffsetsJob::OffsetsJob(std::vector<Buffer> buffers, const AllocateOptions& optio
       options_(options),
       seed_(search.seed),
       budget_(budget_for(search.effort, options.capacity.has_value(), std::ssize(buffers_))),
-      settles_(std::ssize(buffers_) > kHugeTable && !options.capacity && search.effort != Effort::kThorough) {}
+      settles_(std::ssize(buffers_) > kHugeTable && !options.capacity && search.effort != Effort::kThorough) {
+}
 
 const OffsetsJob::Split& OffsetsJob::split() const {
   std::call_once(split_made_, [this] {
@@ -164,7 +165,8 @@ void OffsetsJob::absorb(const std::vector<Message>& results) {
     }
   }
   repair_pays_ = round_ <= 1 || last_gain != 0;
-  const std::int64_t full_slice = std::min(budget_ / (kRoundsAtFullSlice * std::ssize(kPortfolio)), kMaxSlice);
+  const std::int64_t full_slice =
+      std::min(budget_ / (kRoundsAtFullSlice * std::ssize(kPortfolio)), kMaxSlice);
   if (round_ > 0) slice_ = std::clamp(slice_ + slice_ / 2, kFirstSlice, full_slice);
   if (round_++ == 0) ++revision_;
 }

@@ -22,18 +22,18 @@ class OffsetsJob final : public LayoutJob {
   [[nodiscard]] int revision() const override { return revision_; }
 
  private:
-  /// What follows from the buffers alone. It is made on first use, to keep the constructor cheap.
+  /// Every task needs this division of the buffers. It is made on first use, to keep the constructor cheap.
   struct Split {
     std::vector<Device> devices;
     std::vector<Part> parts;
     /// Each device's parts run from its entry up to the next.
     std::vector<PartIndex> first_part{0};
-    /// Set for the buffers that are in no part.
+    /// Only the buffers that are in no part have their offsets here.
     std::vector<Bytes> offsets;
   };
   struct Best {
     std::vector<Bytes> offsets;
-    /// With the part's base.
+    /// The height includes the part's base.
     Bytes height = kNoLimit;
   };
 
@@ -44,7 +44,7 @@ class OffsetsJob final : public LayoutJob {
   [[nodiscard]] std::vector<Message> search_round() const;
   /// Returns the arena at which the search of the current device ends.
   [[nodiscard]] Bytes goal() const;
-  /// The current device's parts that reach above the level, highest first.
+  /// Returns the current device's parts that reach above the level, highest first.
   [[nodiscard]] std::vector<PartIndex> parts_above(Bytes level) const;
   /// Returns whether any part became lower.
   bool keep_better(const TaskResult& result);
@@ -59,12 +59,12 @@ class OffsetsJob final : public LayoutJob {
   mutable Split split_;
 
   std::vector<Best> best_;
-  /// For each device, what no arena is smaller than.
+  /// No arena of a device can be smaller than its entry.
   std::vector<Bytes> bounds_;
   std::size_t device_ = 0;
   std::uint32_t round_ = 0;
   std::int64_t spent_ = 0;
-  /// The work of each task, which grows from round to round.
+  /// Each task on a small part gets this much work, which grows from round to round.
   std::int64_t slice_ = 0;
   /// One pass in layers took this much, so repair needs at least as much.
   std::int64_t layers_work_ = 0;

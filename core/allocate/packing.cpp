@@ -11,8 +11,9 @@
 namespace remat::allocation {
 namespace {
 
-/// Lifetimes that nest deeply could be peeled once for each buffer; the searches cope with what is left.
-constexpr int kMaxPeelings = 16;
+/// Lifetimes that nest deeply could be taken off one at a time, in quadratic time. The searches cope with
+/// what is left after this many.
+constexpr int kMaxDepth = 16;
 
 struct Entry {
   Item item;
@@ -88,21 +89,22 @@ Packing make_packing(std::span<const Buffer> buffers, Entries entries) {
 struct Group {
   Entries entries;
   Bytes base = 0;
-  int peelings = 0;
+  int depth = 0;
 };
 
-/// Adds each run of entries that chain together in time. `whole` is sorted.
+/// Adds a group for each run of entries whose lifetimes are connected. `whole` must be sorted.
 void push_connected(const Group& whole, std::vector<Group>& groups) {
   Section reach = 0;
   for (const Entry& entry : whole.entries) {
-    if (entry.item.span.begin >= reach) groups.push_back({{}, whole.base, whole.peelings});
+    if (entry.item.span.begin >= reach) groups.push_back({{}, whole.base, whole.depth});
     groups.back().entries.push_back(entry);
     reach = std::max(reach, entry.item.span.end);
   }
 }
 
-/// Places the entries that meet all others, where shifting the rest up keeps them aligned. True if any did.
-bool peel(Group& group, Bytes period, std::span<Bytes> offsets) {
+/// Places at the bottom the entries that meet all others, where shifting the rest up keeps them aligned.
+/// Returns whether there were any.
+bool place_spanning(Group& group, Bytes period, std::span<Bytes> offsets) {
   Section first_end = group.entries.front().item.span.end;
   for (const Entry& entry : group.entries) first_end = std::min(first_end, entry.item.span.end);
   const Section last_begin = group.entries.back().item.span.begin;
@@ -118,7 +120,7 @@ bool peel(Group& group, Bytes period, std::span<Bytes> offsets) {
   return std::exchange(group.entries, rest).size() > rest.size();
 }
 
-/// The least common multiple of the alignments, or more than any size if that is too large.
+/// Returns the least common multiple of the alignments, or more than any size if that is too large.
 Bytes alignment_period(const Entries& entries) {
   Bytes period = 1;
   for (const Entry& entry : entries) {
@@ -167,14 +169,15 @@ Bytes Packing::lower_bound() const {
   return bound;
 }
 
-Bytes Packing::grain() const {
-  Bytes grain = 0;
-  for (const Item& item : items) grain = std::gcd(grain, item.size);
-  if (std::ranges::all_of(items, [&](const Item& item) { return grain % item.alignment == 0; })) return grain;
+Bytes Packing::granularity() const {
+  Bytes granularity = 0;
+  for (const Item& item : items) granularity = std::gcd(granularity, item.size);
+  if (std::ranges::all_of(items, [&](const Item& item) { return granularity % item.alignment == 0; }))
+    return granularity;
   for (const Item& item : items) {
-    if (item.alignment > 1) grain = std::gcd(grain, item.alignment);
+    if (item.alignment > 1) granularity = std::gcd(granularity, item.alignment);
   }
-  return grain;
+  return granularity;
 }
 
 Bytes Packing::height(std::span<const Bytes> offsets) const {
@@ -195,7 +198,7 @@ std::vector<Part> split_into_parts(std::span<const Buffer> buffers, std::span<co
   while (!groups.empty()) {
     Group group = std::move(groups.back());
     groups.pop_back();
-    if (group.peelings++ < kMaxPeelings && peel(group, period, offsets)) {
+    if (group.depth++ < kMaxDepth && place_spanning(group, period, offsets)) {
       push_connected(group, groups);
     } else {
       parts.push_back({make_packing(buffers, std::move(group.entries)), group.base});

@@ -9,15 +9,16 @@
 
 namespace remat::allocation {
 
-/// A stretch of time in which one maximal set of buffers is alive. No other moment constrains a layout.
+/// A section is a stretch of time in which one maximal set of buffers is alive. No other moment constrains a
+/// layout.
 using Section = std::int32_t;
-/// An item's position in a Packing.
+/// An item is known by its position in a Packing.
 using ItemIndex = std::int32_t;
 
-/// Higher than any layout, yet safe to add a size to.
+/// This is higher than any layout, yet a size can safely be added to it.
 inline constexpr Bytes kNoLimit = Bytes{1} << 61;
 
-/// The sections from `begin` up to but not including `end`.
+/// A span has the sections from `begin` up to but not including `end`.
 struct Span {
   Section begin = 0;
   Section end = 0;
@@ -25,7 +26,7 @@ struct Span {
   [[nodiscard]] Section width() const { return end - begin; }
   [[nodiscard]] bool meets(Span other) const { return begin < other.end && other.begin < end; }
   [[nodiscard]] bool covers(Section section) const { return begin <= section && section < end; }
-  /// The least span that holds both.
+  /// Returns the least span that holds both.
   [[nodiscard]] Span with(Span other) const {
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
@@ -34,11 +35,11 @@ struct Span {
   auto operator<=>(const Span&) const = default;
 };
 
-/// A buffer as the searches see it.
+/// An item is a buffer whose lifetime has been reduced to sections.
 struct Item {
   Span span;
   Bytes size = 0;
-  /// The size, rounded up to the alignment that all items share: nothing else can start within it.
+  /// This is the size, rounded up to the alignment that all items share. No other item can start within it.
   Bytes room = 0;
   Bytes alignment = 1;
 
@@ -49,28 +50,28 @@ struct Item {
   return alignment == 1 ? offset : (offset + alignment - 1) / alignment * alignment;
 }
 
-/// Items to be laid out together, sorted, in a form that keeps nothing of the order in which the buffers
-/// were listed or of the direction of time.
+/// A packing has items that must be laid out together. They are sorted, and keep nothing of the order in
+/// which the buffers were listed or of the direction of time, so that neither affects the result.
 struct Packing {
   std::vector<Item> items;
-  /// The buffer behind each item.
+  /// Each item stands for the buffer at the same position here.
   std::vector<BufferIndex> buffers;
   Section sections = 0;
-  /// For a piece of a larger layout, the height at which each section starts. Only layers heed it.
+  /// In a piece of a larger layout, each section starts at this height. Only `lay_in_layers` heeds it.
   std::vector<Bytes> floors;
 
   [[nodiscard]] ItemIndex size() const { return static_cast<ItemIndex>(items.size()); }
-  /// The total room of the items in each section.
+  /// Returns the total room of the items in each section.
   [[nodiscard]] std::vector<Bytes> loads() const;
-  /// No layout is smaller: the fullest section, with its most padded item on top.
+  /// Returns a height that no layout is below: that of the fullest section, with its most padded item on top.
   [[nodiscard]] Bytes lower_bound() const;
-  /// Divides the height of every layout in which no item could simply drop.
-  [[nodiscard]] Bytes grain() const;
-  /// The highest end of an item.
+  /// Returns a divisor of the height of every layout in which no item could simply drop.
+  [[nodiscard]] Bytes granularity() const;
+  /// Returns the highest end of an item.
   [[nodiscard]] Bytes height(std::span<const Bytes> offsets) const;
 };
 
-/// A packing that shares no moment with any other part, above the buffers that outlive it.
+/// A part shares no moment with any other, and lies above the buffers that outlive it.
 struct Part {
   Packing packing;
   /// Its offsets count from here.

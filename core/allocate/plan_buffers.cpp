@@ -11,12 +11,12 @@ namespace {
 
 using Kind = Copy::Kind;
 
-/// The replay's starts and finishes on one scale, on which a lifetime is a half-open interval.
+/// Numbers the replay's starts and finishes on one scale, on which a lifetime is a half-open interval.
 struct Moments {
   std::vector<std::int64_t> start;
-  /// The first moment at which the run no longer holds its scratch memory or reads its inputs.
+  /// From this moment on, the run no longer holds its scratch memory or reads its inputs.
   std::vector<std::int64_t> finish;
-  /// When its results first need an address.
+  /// From this moment on, the run's results need an address.
   std::vector<std::int64_t> result;
   std::int64_t count = 0;
 };
@@ -38,7 +38,7 @@ Moments number_moments(const Replay& replayed, MemoryRule rule) {
   return moments;
 }
 
-/// The graph whose replay says which results share storage. None is shared between devices.
+/// Returns a graph whose replay says which results share storage. None is shared between devices.
 Graph sharing_graph(const Graph& graph) {
   const auto has_device = [&](OpIndex op) { return graph.marks(op).device != 0; };
   if (graph.is_plain() || std::ranges::none_of(std::views::iota(0, graph.size()), has_device)) return graph;
@@ -155,7 +155,7 @@ class BufferFinder {
   Lifetimes lives_;
   Strategy strategy_;
   Moments moments_;
-  /// For how many moments after its run's finish even an unread result needs its bytes.
+  /// Even an unread result needs its bytes for this many moments after its run's finish.
   std::int64_t lingers_ = 0;
   PlanBuffers found_;
 };

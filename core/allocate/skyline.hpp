@@ -8,23 +8,24 @@
 
 namespace remat::allocation {
 
-/// Sections at one height, joined by items still to be placed.
-struct Flat {
+/// A segment of the skyline is a run of sections at one height, joined by items that are still to be placed.
+struct SkylineSegment {
   Span span;
   Bytes floor = 0;
-  /// The neighbours' floors; kNoLimit on a side that no such item crosses.
+  /// These are the neighbours' floors, or kNoLimit on a side that no such item crosses.
   Bytes left = kNoLimit;
   Bytes right = kNoLimit;
 
-  [[nodiscard]] Bytes rim() const { return std::min(left, right); }
-  /// In a valley, the next item either lies wholly inside, or at the rim or higher.
-  [[nodiscard]] bool is_valley() const { return floor < rim(); }
+  [[nodiscard]] Bytes lower_wall() const { return std::min(left, right); }
+  /// In a valley, the next item either lies wholly inside, or at least as high as the lower wall.
+  [[nodiscard]] bool is_valley() const { return floor < lower_wall(); }
   [[nodiscard]] Span with_walls() const {
     return {span.begin - (left < kNoLimit ? 1 : 0), span.end + (right < kNoLimit ? 1 : 0)};
   }
 };
 
-/// A layout being built from the bottom up. Nothing more goes below a section's floor.
+/// Holds a layout while it is built from the bottom up. Nothing more goes below a section's floor. The
+/// packing must outlive it.
 class Skyline {
  public:
   static constexpr Bytes kUnplaced = -1;
@@ -49,21 +50,21 @@ class Skyline {
   [[nodiscard]] const std::vector<Bytes>& offsets() const { return offsets_; }
   [[nodiscard]] bool placed(ItemIndex item) const { return offsets_[item] != kUnplaced; }
   [[nodiscard]] Bytes floor(Section section) const { return floor_[section]; }
-  /// The room of the section's unplaced items.
+  /// Returns the total room of the section's unplaced items.
   [[nodiscard]] Bytes remaining(Section section) const { return remaining_[section]; }
-  /// Whether an unplaced item covers both the section and the one before it.
+  /// Returns whether an unplaced item covers both the section and the one before it.
   [[nodiscard]] bool crossed(Section section) const { return crossing_[section] > 0; }
-  /// The first item that begins at the section or later.
+  /// Returns the first item that begins at the section or later.
   [[nodiscard]] ItemIndex first_item(Section section) const { return first_item_[section]; }
 
-  [[nodiscard]] Flat flat_at(Section section) const {
-    Flat flat{{section, section + 1}, floor_[section]};
-    auto& [begin, end] = flat.span;
-    while (crossed(begin) && floor_[begin - 1] == flat.floor) --begin;
-    while (crossed(end) && floor_[end] == flat.floor) ++end;
-    if (crossed(begin)) flat.left = floor_[begin - 1];
-    if (crossed(end)) flat.right = floor_[end];
-    return flat;
+  [[nodiscard]] SkylineSegment segment_at(Section section) const {
+    SkylineSegment segment{{section, section + 1}, floor_[section]};
+    auto& [begin, end] = segment.span;
+    while (crossed(begin) && floor_[begin - 1] == segment.floor) --begin;
+    while (crossed(end) && floor_[end] == segment.floor) ++end;
+    if (crossed(begin)) segment.left = floor_[begin - 1];
+    if (crossed(end)) segment.right = floor_[end];
+    return segment;
   }
 
   /// Replaces `found` with the unplaced items wholly inside the span, in order.

@@ -10,8 +10,8 @@
 namespace remat::allocation {
 namespace {
 
-Verdict attempt(Method method, const Packing& packing, Bytes capacity, std::span<const Bytes> best,
-                Random& random, Work& work) {
+PackingResult attempt(Method method, const Packing& packing, Bytes capacity, std::span<const Bytes> best,
+                      Random& random, Work& work) {
   switch (method) {
     case Method::kLeftEdge:
     case Method::kLeftEdgeBackwards:
@@ -54,19 +54,19 @@ Message run_task(std::span<const Part> parts, const Message& message, Stop stop)
   std::span<const Bytes> rest = task.offsets;
   for (const PartIndex index : task.parts) {
     const auto& [packing, base] = parts[index];
-    const Bytes grain = packing.grain();
-    const Bytes capacity = (task.target - base) / grain * grain;
+    const Bytes granularity = packing.granularity();
+    const Bytes capacity = (task.target - base) / granularity * granularity;
     const auto best = rest.first(rest.empty() ? 0 : packing.size());
     rest = rest.subspan(best.size());
     const std::int64_t left = task.work - result.work;
     Work work(all_or_nothing ? left : left / items_left * packing.size(), stop);
     items_left -= packing.size();
-    const Verdict verdict = attempt(task.method, packing, capacity, best, random, work);
+    const PackingResult found = attempt(task.method, packing, capacity, best, random, work);
     result.work += work.spent();
-    if (verdict.impossible) result.bound = base + capacity + grain;
-    if (verdict.offsets) {
+    if (found.impossible) result.bound = base + capacity + granularity;
+    if (found.offsets) {
       result.parts.push_back(index);
-      result.offsets.insert(result.offsets.end(), verdict.offsets->begin(), verdict.offsets->end());
+      result.offsets.insert(result.offsets.end(), found.offsets->begin(), found.offsets->end());
     } else if (all_or_nothing) {
       break;
     }

@@ -11,17 +11,25 @@ namespace remat::allocation {
 
 using PartIndex = std::int32_t;
 
-enum class Method : std::uint8_t { kLeftEdge, kLeftEdgeBackwards, kFirstFit, kLayers, kMinConflicts, kRepair, kExact };
+enum class Method : std::uint8_t {
+  kLeftEdge,
+  kLeftEdgeBackwards,
+  kFirstFit,
+  kLayers,
+  kMinConflicts,
+  kRepair,
+  kExact
+};
 
 /// A task applies one method to some parts in turn.
 struct Task {
   Method method = Method::kLeftEdge;
   std::uint64_t seed = 0;
   std::int64_t work = 0;
-  /// The arena to get within.
+  /// The search ends once the arena is within this.
   Bytes target = 0;
   std::vector<PartIndex> parts;
-  /// Their best layouts so far, end to end. Empty in the first round.
+  /// The parts' best layouts so far follow one another here. The greedy methods need none.
   std::vector<Bytes> offsets;
 
   [[nodiscard]] Message packed() const { return pack(method, seed, work, target, parts, offsets); }

@@ -36,15 +36,15 @@ bool Trail::force(ItemIndex item) {
   return place(Move::Kind::kForce, item);
 }
 
-bool Trail::flood(const Flat& valley, std::span<const ItemIndex> inside) {
-  const Bytes rim = valley.rim();
+bool Trail::close_valley(const SkylineSegment& valley, std::span<const ItemIndex> inside) {
+  const Bytes lower_wall = valley.lower_wall();
   const auto could_drop_in = [&](ItemIndex item) {
-    return align_up(valley.floor, items_[item].alignment) + items_[item].room <= rim;
+    return align_up(valley.floor, items_[item].alignment) + items_[item].room <= lower_wall;
   };
   if (std::ranges::any_of(inside, could_drop_in)) return fail({valley.with_walls()});
-  begin(Move::Kind::kFlood, 0, valley.span, valley.with_walls());
-  skyline_.set_floor(valley.span, rim);
-  for (const ItemIndex item : inside) raise(item, rim + least_room_);
+  begin(Move::Kind::kClose, 0, valley.span, valley.with_walls());
+  skyline_.set_floor(valley.span, lower_wall);
+  for (const ItemIndex item : inside) raise(item, lower_wall + least_room_);
   return propagate(valley.span);
 }
 
@@ -77,7 +77,7 @@ Trail::Move Trail::undo() {
   for (; changes_.size() > move.first_change; changes_.pop_back()) {
     lowest_[changes_.back().first] = changes_.back().second;
   }
-  if (move.kind == Move::Kind::kFlood) {
+  if (move.kind == Move::Kind::kClose) {
     skyline_.set_floor(move.span, move.floor);
   } else if (move.kind != Move::Kind::kBan) {
     skyline_.remove(move.item, move.floor);

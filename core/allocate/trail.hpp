@@ -9,17 +9,19 @@
 
 namespace remat::allocation {
 
-/// The sections whose state alone leaves no way on. Moves that changed none of them are not to blame.
+/// The state of these sections alone leaves no way on. Moves that changed none of them are not to blame.
 struct Conflict {
   Span span;
-  /// The section that ran out of room, or -1 for a dead end of another kind.
+  /// This section ran out of room. It is -1 for a dead end of another kind.
   Section full = -1;
 };
 
-/// A skyline under a capacity, with the moves that led to it, and what follows from them.
+/// Holds a skyline under a capacity, with the moves that led to it and their consequences, as a SAT solver's
+/// trail does.
 ///
 /// Only layouts in which nothing could move down are sought, so an item that does not rest on the floor must
-/// rest on another item. Each move returns false on a dead end, which `conflict` then explains.
+/// rest on another item. Each move returns false at a dead end. The caller must then `backjump` or `clear`
+/// before it moves again.
 class Trail {
  public:
   Trail(const Packing& packing, Bytes capacity, Work& work);
@@ -28,13 +30,13 @@ class Trail {
   [[nodiscard]] bool complete() const { return unplaced_ == 0; }
   [[nodiscard]] const Conflict& conflict() const { return conflict_; }
   [[nodiscard]] std::span<const ItemIndex> covering(Section section) const { return covering_[section]; }
-  /// Whether the item may be set on a valley's floor that it touches.
+  /// Returns whether the item may be set on a valley's floor that it touches.
   [[nodiscard]] bool may_rest(ItemIndex item, Bytes floor) const { return lowest_[item] <= floor; }
-  /// How much more the section can waste.
+  /// Returns how many more bytes the section can waste.
   [[nodiscard]] Bytes slack(Section section) const {
     return ceiling_ - skyline_.floor(section) - skyline_.remaining(section);
   }
-  /// Whether the item can change places with a stack of others without moving the stack's ends.
+  /// Returns whether the item can change places with a stack of others without moving the stack's ends.
   [[nodiscard]] bool commutes(ItemIndex item) const {
     return one_alignment_ && items_[item].size == items_[item].room;
   }
@@ -44,20 +46,20 @@ class Trail {
   /// Sets the item on the floor where that loses nothing.
   bool force(ItemIndex item);
   /// Gives up the space in a valley on whose floor none of the items `inside` may rest.
-  bool flood(const Flat& valley, std::span<const ItemIndex> inside);
+  bool close_valley(const SkylineSegment& valley, std::span<const ItemIndex> inside);
   bool fail(Conflict conflict);
 
-  /// Takes back the latest guess that is to blame for the conflict, and rules it out.
-  /// False when there is none, which proves that no layout fits.
+  /// Takes back the latest guess that is to blame for the conflict, and rules it out. Returns false if there
+  /// is none, which proves that no layout fits.
   bool backjump();
   void clear();
 
  private:
   struct Move {
-    enum class Kind : std::uint8_t { kGuess, kForce, kBan, kFlood };
+    enum class Kind : std::uint8_t { kGuess, kForce, kBan, kClose };
     Kind kind = Kind::kGuess;
     ItemIndex item = 0;
-    /// The sections that it changed, and those that justify it.
+    /// The move changed the sections of `span`, and those of `reason` justify it.
     Span span;
     Span reason;
     Bytes floor = 0;
@@ -77,17 +79,18 @@ class Trail {
   Skyline skyline_;
   Adjacency covering_;
   Bytes capacity_;
-  /// The capacity, plus the padding that an item on top may leave hanging over it.
+  /// This is the capacity, plus the padding that an item on top may leave hanging over it.
   Bytes ceiling_;
   Bytes least_room_ = kNoLimit;
   bool one_alignment_ = true;
   ItemIndex unplaced_;
-  /// The least height at which each item can rest; kNoLimit once it is placed.
+  /// Each item must rest at least this high. A placed item has kNoLimit.
   std::vector<Bytes> lowest_;
-  /// For each section, an item last seen able to start low enough for all the others to fit above it.
+  /// Each section remembers an item that could start low enough for all the others to fit above it, which
+  /// spares most checks a search.
   std::vector<ItemIndex> witness_;
   std::vector<Move> moves_;
-  /// Earlier values of `lowest_`.
+  /// Undoing a move restores these earlier values of `lowest_`.
   std::vector<std::pair<ItemIndex, Bytes>> changes_;
   Conflict conflict_;
   Work& work_;

@@ -6,7 +6,8 @@
 
 namespace remat::allocation {
 
-/// An allowance of steps. The methods weigh their loops so that a step takes about as long in each.
+/// Counts steps against a limit, so that results do not depend on the clock. Each method must weigh its loops
+/// so that a step takes about as long as in the others.
 class Work {
  public:
   explicit Work(std::int64_t limit, Stop stop = {}) : limit_(limit), stop_(stop) {}

@@ -45,7 +45,7 @@ Cost surroundings_bound(const Model& model, CheapestStage& cheapest, Cost bound)
   return bound;
 }
 
-/// From its last operator to its first.
+/// Returns the path that takes the longest, from its last operator to its first.
 Order critical_path(const Model& model) {
   std::vector<Cost> finish = model.time;
   const auto finish_of = [&](Op op) { return finish[op]; };
@@ -58,7 +58,7 @@ Order critical_path(const Model& model) {
   return path;
 }
 
-/// Whether the path can be cut into that many pieces whose cheapest stages are all within the limit.
+/// Returns whether the path can be cut into that many pieces whose cheapest stages are all within the limit.
 bool path_fits(const Order& path, CheapestStage& cheapest, std::int32_t stages, Cost limit) {
   cheapest.clear();
   for (const Op op : path) {

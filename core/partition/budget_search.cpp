@@ -18,7 +18,8 @@ constexpr std::int64_t kLargeStage = 300;
 constexpr std::int64_t kOperatorsPerWork = 15;
 /// Unless a proof is in reach, the search ends after one part in this many of its work without a gain.
 constexpr std::int64_t kStallShare = 4;
-/// Freeing all of a stage's memory is first guessed to add this share of its time, as a second forward pass does.
+/// Freeing all of a stage's memory is first guessed to add this share of its time, as a second forward pass
+/// does.
 constexpr double kUsualRecomputation = 1.0 / 3;
 /// While no stages fit, the search goes on this many times longer.
 constexpr std::int64_t kPatience = 3;
@@ -38,7 +39,8 @@ BudgetSearch::BudgetSearch(const PartitionProblem& problem, const SearchOptions&
       budget_(problem.stage_budget.value_or(kMaxValue)),
       bottleneck_(kNever) {}
 
-/// The chain from the first cut to the last with the least bottleneck, then the fewest stages.
+/// Returns the chain of segments from the first cut to the last that has the least bottleneck, and then the
+/// fewest stages.
 BudgetSearch::Chain BudgetSearch::best_chain(const std::function<double(const Entry&)>& extra) const {
   std::vector<double> costs;
   costs.reserve(entries_.size());
@@ -47,7 +49,7 @@ BudgetSearch::Chain BudgetSearch::best_chain(const std::function<double(const En
   }
   std::vector<double> reach(pool_.cuts.size(), kNever);
   reach.front() = 0;
-  // For each number of stages, the entry by which each cut was reached, if that was an improvement.
+  // Each number of stages has a row, with the entry by which it reached each cut, if that was an improvement.
   std::vector<std::vector<std::optional<std::size_t>>> came_by;
   for (bool improved = true; improved && std::ssize(came_by) < problem_.stages;) {
     const std::vector<double> before = reach;
@@ -79,7 +81,8 @@ std::vector<std::size_t> BudgetSearch::choose_entries() const {
     const double taken = static_cast<double>(usage.received) / static_cast<double>(budget_ + 1);
     return static_cast<double>(usage.peak - budget_) / (1.001 - taken * taken);
   };
-  // The stages planned so far give a rate of recomputation for each byte of excess, and the peaks that can fit.
+  // The stages planned so far give a rate of recomputation for each byte of excess, and the peaks that can
+  // fit.
   double extra = 0;
   double excess = 1;
   Bytes highest_fitted = budget_;
@@ -104,8 +107,9 @@ std::vector<std::size_t> BudgetSearch::choose_entries() const {
   };
   const auto likely = [&](const Entry& entry) {
     const StageUsage& usage = entry.segment.usage;
-    const double rate = excess > 1 ? extra / excess
-                                   : kUsualRecomputation * static_cast<double>(usage.time) / static_cast<double>(usage.peak);
+    const double rate =
+        excess > 1 ? extra / excess
+                   : kUsualRecomputation * static_cast<double>(usage.time) / static_cast<double>(usage.peak);
     return std::max(entry.inner_extra, rate * excess_of(entry));
   };
   consider(likely);
@@ -121,7 +125,7 @@ std::vector<std::size_t> BudgetSearch::choose_entries() const {
 }
 
 Order BudgetSearch::ops_of(const Entry& entry) const {
-  return ops_between(lean_, pool_.cuts[entry.segment.from], pool_.cuts[entry.segment.to]);
+  return ops_between(low_peak_order_, pool_.cuts[entry.segment.from], pool_.cuts[entry.segment.to]);
 }
 
 bool BudgetSearch::is_spent() const {
@@ -131,10 +135,10 @@ bool BudgetSearch::is_spent() const {
 }
 
 std::vector<Message> BudgetSearch::next_round() {
-  if (lean_.empty()) return {pack(Kind::kOrder)};
+  if (low_peak_order_.empty()) return {pack(Kind::kOrder)};
   if (pool_.cuts.empty()) {
     if (!plans_.empty()) return {};
-    return {pack(Kind::kSegments, lean_, unbudgeted_)};
+    return {pack(Kind::kSegments, low_peak_order_, unbudgeted_)};
   }
   if (is_spent()) return {};
   pending_ = choose_entries();
@@ -174,9 +178,9 @@ Message BudgetSearch::run(const Message& task, Stop stop) const {
 }
 
 void BudgetSearch::absorb_order(const Message& result) {
-  unpack(result, lean_);
-  if (!all_stages_fit(problem_, lean_, unbudgeted_)) return;
-  plans_ = split_by_stage(lean_, unbudgeted_);
+  unpack(result, low_peak_order_);
+  if (!all_stages_fit(problem_, low_peak_order_, unbudgeted_)) return;
+  plans_ = split_by_stage(low_peak_order_, unbudgeted_);
   ++revision_;
 }
 
@@ -185,7 +189,7 @@ void BudgetSearch::absorb_segments(const Message& result) {
   Filling filling;
   unpack(result, filling.cuts, segments);
   // Making the pool again costs less than sending it.
-  pool_ = make_pool(problem_, lean_, unbudgeted_, filling);
+  pool_ = make_pool(problem_, low_peak_order_, unbudgeted_, filling);
   for (const Segment& segment : segments) entries_.push_back({segment, segment.usage.peak <= budget_});
 }
 
@@ -226,11 +230,10 @@ void BudgetSearch::update_best() {
 }
 
 void BudgetSearch::absorb(const std::vector<Message>& results) {
-  if (lean_.empty()) return absorb_order(results.front());
+  if (low_peak_order_.empty()) return absorb_order(results.front());
   if (pending_.empty()) absorb_segments(results.front());
   for (std::size_t i = 0; i < pending_.size(); ++i) absorb_plan(entries_[pending_[i]], results[i]);
   update_best();
-  /*DBG*/ if(getenv("DBG")){ fprintf(stderr,"t=%.1f cuts %zu entries %zu best %.0f work %ld:",clock()/1e6,pool_.cuts.size(),entries_.size(),bottleneck_,work_done_); for(auto p:pending_){auto&e=entries_[p]; auto&u=e.segment.usage; fprintf(stderr," [%d-%d t%ld r%.2f s%.2f p%.1f x%.0f]",pool_.cuts[e.segment.from].size(),pool_.cuts[e.segment.to].size(),u.time,1.0*u.received/budget_,1.0*u.sent/budget_,1.0*u.peak/budget_,e.extra);} fprintf(stderr,"\n");}
 }
 
 double BudgetSearch::progress() const {

@@ -9,14 +9,14 @@
 
 namespace remat::stages {
 
-/// The search for stages that each have a plan within the stage budget. Planning a stage is slow, so it picks
-/// the best chain of segments by guessed costs, plans those, and picks again with what it has learnt.
+/// Searches for stages that each have a plan within the stage budget. Planning a stage is slow, so it picks
+/// the best chain of segments by estimated costs, plans those, and picks again with what it has learnt.
 class BudgetSearch final : public Job {
  public:
-  /// Keeps a reference to the problem, whose graph must not be empty.
+  /// The problem must outlive the search, and its graph must not be empty.
   BudgetSearch(const PartitionProblem& problem, const SearchOptions& options);
 
-  /// The leader calls this before the first round, with the best partition that ignores the budget.
+  /// The leader must call this before the first round, with the best partition that ignores the budget.
   void start_from(Assignment stage_of) { unbudgeted_ = std::move(stage_of); }
 
   std::vector<Message> next_round() override;
@@ -24,23 +24,24 @@ class BudgetSearch final : public Job {
   void absorb(const std::vector<Message>& results) override;
   [[nodiscard]] double progress() const override;
 
-  /// Each stage's runs. Empty until stages that fit are found.
+  /// Returns each stage's runs, or nothing until stages that fit are found.
   [[nodiscard]] const std::vector<Order>& plans() const { return plans_; }
-  /// No partition within the budget has a lower bottleneck. Infinite if there is none.
+  /// Returns a bottleneck that no partition within the budget is below. It is infinite if none can exist.
   [[nodiscard]] double bound() const { return bound_; }
   [[nodiscard]] int revision() const { return revision_; }
 
  private:
   enum class Kind : std::uint8_t { kOrder, kSegments, kPlan };
-  /// A segment and what is known of the time that its recomputation takes. Infinite means no plan.
+  /// An entry has what is known of the extra time that a segment spends on recomputation. An infinite time
+  /// means that it has no plan.
   struct Entry {
     Segment segment;
     bool planned = false;
     double extra = 0;
     double least_extra = 0;
-    /// The most taken by a planned segment inside this one.
+    /// This is the most extra time of any planned segment inside this one.
     double inner_extra = 0;
-    /// Empty when the lean order fits.
+    /// The plan stays empty if the segment fits without recomputation.
     Order runs;
   };
   struct Chain {
@@ -62,10 +63,11 @@ class BudgetSearch final : public Job {
   SearchOptions options_;
   Bytes budget_;
   Assignment unbudgeted_;
-  Order lean_;
+  /// Every stage is first measured with its operators in this order.
+  Order low_peak_order_;
   CutPool pool_;
   std::vector<Entry> entries_;
-  /// The entries that this round plans.
+  /// The current round plans these entries.
   std::vector<std::size_t> pending_;
   std::int64_t work_done_ = 0;
   std::int64_t work_at_gain_ = 0;

@@ -59,7 +59,8 @@ void CheapestStage::visit(std::int32_t at, std::int32_t came_by) {
   queue_.push_back(at);
 }
 
-/// Sends what it can along the path that led to a node. False if the path was too narrow for all of it.
+/// Sends what it can along the path that led to a node. Returns false if the path was too narrow for all of
+/// it.
 bool CheapestStage::drain(std::int32_t at) {
   const auto along_path = [&](auto action) {
     for (std::int32_t node = at; node != queue_.front(); node = arcs_[nodes_[node].came_by ^ 1].to, --work_) {

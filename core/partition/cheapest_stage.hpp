@@ -6,9 +6,10 @@
 
 namespace remat::stages {
 
-/// The least that any set around some chosen operators costs as a stage, found as a minimum cut: flow leaves
-/// those operators, passes through results up to their transfer costs, and drains into operators up to their
-/// times. Any flow is a lower bound, so running out of work only weakens the answers.
+/// Finds the least that a stage can cost if it has some chosen operators, as a minimum cut. Flow leaves those
+/// operators, passes through results up to their transfer costs, and drains into operators up to their times.
+/// Any flow is a lower bound, so running out of work only weakens the answers. The caller must `allow` some
+/// work first.
 class CheapestStage {
  public:
   explicit CheapestStage(const Model& model);
@@ -16,11 +17,11 @@ class CheapestStage {
   void allow(std::int64_t work) { work_ += work; }
   [[nodiscard]] bool exhausted() const { return work_ <= 0; }
 
-  /// Chooses no operators.
+  /// Starts afresh with no operator chosen.
   void clear();
-  /// Chooses one more, and gives the cost for all chosen.
+  /// Chooses one more operator, and returns the cost for all that are chosen.
   Cost include(Op op);
-  /// Whether some answer's set has had this operator in it.
+  /// Returns whether the operator has been inside the cheapest stage of any earlier choice.
   [[nodiscard]] bool ever_enclosed(Op op) const { return nodes_[op].enclosed > 0; }
 
  private:
@@ -30,7 +31,8 @@ class CheapestStage {
     Cost capacity = 0;
     Cost flow = 0;
   };
-  /// One for each operator, then two for each result. The counters say when each thing last happened to it.
+  /// There is a node for each operator, and then two for each result. The counters say when each thing last
+  /// happened to it.
   struct Node {
     Cost drain = 0;
     Cost drained = 0;

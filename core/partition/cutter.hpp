@@ -15,17 +15,17 @@ class Cutter {
  public:
   Cutter(const Model& model, Order order);
 
-  /// The best cut into at most `stages`, with the fewest stages that achieve it. With a `tolerance`, the
-  /// bottleneck may be that share above the best.
+  /// Returns the best cut into at most `stages`, with the fewest stages that achieve it. With a `tolerance`,
+  /// the bottleneck may be that share above the best.
   [[nodiscard]] Split best_cut(std::int32_t stages, double tolerance = 0);
 
  private:
-  /// What the starts up to and including `last_start` are spared.
+  /// A stage costs this amount less if it starts at `last_start` or earlier.
   struct Saving {
     std::int32_t last_start = 0;
     Cost amount = 0;
   };
-  /// How a position between operators was first reached.
+  /// This records the stage by which a position between operators was first reached.
   struct Arrival {
     std::int32_t from = -1;
     Cost bottleneck = 0;
@@ -38,18 +38,18 @@ class Cutter {
   void write_cut(Split& split) const;
 
   Order order_;
-  /// By position.
+  /// These are indexed by position in the order.
   std::vector<Cost> time_before_;
   std::vector<Cost> gains_;
   std::vector<Saving> savings_;
   std::vector<std::int32_t> savings_begin_;
 
   std::vector<Arrival> arrivals_;
-  /// The positions first reached with the current number of stages, and with one more.
+  /// These positions were first reached with the current number of stages, and with one more.
   std::vector<std::int32_t> starts_;
   std::vector<std::int32_t> ends_;
-  /// The list of starts: a union-find that leads from a position to the last listed one not after it, and for
-  /// each listed one the next and how much cheaper that is.
+  /// The list of starts is a union-find that leads from a position to the last listed one not after it. Each
+  /// listed start knows the next, and how much cheaper that is.
   std::vector<std::int32_t> listed_;
   std::vector<std::int32_t> next_;
   std::vector<Cost> lead_;

@@ -9,13 +9,13 @@
 namespace remat::stages {
 namespace {
 
-/// The steps that a pair of cuts takes at the least.
+/// A pair of cuts takes at least this many steps.
 constexpr std::int64_t kStepsPerPair = 16;
 
 struct Cut {
   Ideal before;
   Cost time = 0;
-  /// The results that cross it at a cost.
+  /// These results cross the cut at a cost.
   std::vector<Result> crossing;
 };
 
@@ -56,7 +56,7 @@ Cost stage_cost(const Model& model, const Cut& from, const Cut& to) {
   return cost;
 }
 
-/// The best way to a cut in at most some number of stages.
+/// This records the best way to reach a cut in at most some number of stages.
 struct Way {
   Cost bottleneck = std::numeric_limits<Cost>::max();
   std::size_t from = 0;

@@ -67,8 +67,8 @@ class Filler {
     return meter_.measure(std::span(order_).subspan(std::min(one, other), std::abs(other - one)));
   }
 
-  /// Returns the far cut of the longest stage from `from` towards `until` that fits the budget and the cost limit.
-  /// The peak grows with the length, and the cost nearly does, so doubling and bisection find it.
+  /// Returns the far cut of the longest stage from `from` towards `until` that fits the budget and the cost
+  /// limit. The peak grows with the length, and the cost nearly does, so doubling and bisection find it.
   std::int32_t longest_stage(std::int32_t from, std::int32_t until, double limit) {
     const std::int32_t direction = until < from ? -1 : 1;
     std::int32_t good = 0;

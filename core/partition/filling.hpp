@@ -15,11 +15,12 @@ struct Filling {
   double bottleneck = std::numeric_limits<double>::infinity();
 };
 
-/// Cuts a topological order greedily into stages that fit the stage budget as they are, and balances their costs.
+/// Cuts a topological order greedily into stages that fit the stage budget as they are, and balances their
+/// costs.
 ///
-/// If the stages are too few for that, all but one are filled from the two ends, and the last gets the middle. In
-/// a training step, that is the only stage with both passes of its layers, and so the only one that can save
-/// memory by recomputing. The problem must have a stage budget.
+/// If the stages are too few for that, all but one are filled from the two ends, and the last gets the
+/// middle. In a training step, that is the only stage with both passes of its layers, and so the only one
+/// that can save memory by recomputing. The problem must have a stage budget.
 [[nodiscard]] Filling fill_stages(const PartitionProblem& problem, const Order& order);
 
 }  // namespace remat::stages

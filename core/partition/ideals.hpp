@@ -8,7 +8,8 @@
 
 namespace remat::stages {
 
-/// A set of operators that holds all its members' inputs: what the stages before some cut have.
+/// An ideal is a set of operators that holds all its members' inputs, as the stages before any cut do. The
+/// caller must add only operators that keep it so.
 class Ideal {
  public:
   explicit Ideal(Op count) : words_((count + 63) / 64) {}
@@ -34,8 +35,8 @@ class Ideal {
   std::vector<std::uint64_t> words_;
 };
 
-/// Every ideal of a graph whose inputs come before their readers, smallest first. None if there are more than
-/// `most`.
+/// Returns every ideal, smallest first, or none if there are more than `most`. The graph's inputs must be
+/// numbered before their readers.
 template <typename InputsOf>
 [[nodiscard]] std::vector<Ideal> all_ideals(Op count, InputsOf inputs_of, std::int64_t most) {
   if (count >= most) return {};

@@ -12,7 +12,7 @@ namespace {
 /// All times and transfers together stay below this, which leaves room for sums of a few such totals.
 constexpr double kMostCost = 0x1p59;
 
-/// Each result's transfer time, in the Graph's units.
+/// Returns each result's transfer time, in the Graph's units.
 std::vector<double> transfer_times(const PartitionProblem& problem, double total_time) {
   std::vector<double> times(problem.graph.result_count());
   for (ResultIndex result = 0; result < std::ssize(times); ++result) {
@@ -22,7 +22,7 @@ std::vector<double> transfer_times(const PartitionProblem& problem, double total
   return times;
 }
 
-/// A power of two: 1 if that loses nothing, and otherwise as large as it can be.
+/// Returns 1 if that rounds nothing away, and otherwise the largest power of two that cannot overflow.
 double choose_scale(const std::vector<double>& transfers, double total_time) {
   const double total = std::accumulate(transfers.begin(), transfers.end(), total_time + 1);
   const bool whole = std::ranges::all_of(

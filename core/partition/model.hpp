@@ -8,52 +8,56 @@
 
 namespace remat::stages {
 
-/// An operator of a Model, from 0. Inputs come before their readers.
+/// A Model numbers its operators from 0, with inputs before their readers.
 using Op = std::int32_t;
 using Order = std::vector<Op>;
-/// Each operator's stage.
+/// An assignment gives each operator's stage.
 using Assignment = std::vector<std::int32_t>;
-/// A time in the Model's own whole units, so that sums are exact and their order does not matter.
+/// A cost is a time in the Model's own whole units, so that sums are exact and their order does not matter.
 using Cost = std::int64_t;
 
-/// A result that costs something to send and that some operator reads, from 0 in the order of the operators.
+/// A Model numbers only the results that are read and cost something to send, from 0 in the order of the
+/// operators.
 using Result = std::int32_t;
 
-/// An assignment with the highest cost of its stages.
+/// A split is an assignment together with the highest cost of its stages.
 struct Split {
   Assignment stage_of;
   Cost bottleneck = 0;
 };
 
-/// A partition problem without its stage budget, and without the operators that can follow a neighbour at no
-/// cost: those that take no time at the graph's edge, such as weights.
+/// Reduces a partition problem to what the search without a stage budget needs. It leaves out the operators
+/// that can follow a neighbour at no cost, which are those that take no time at the graph's edge, such as
+/// weights.
 struct Model {
   explicit Model(const PartitionProblem& problem);
 
-  // By operator.
+  // These are indexed by operator.
   Adjacency inputs;
   Adjacency readers;
   Adjacency reads;
   Adjacency makes;
   std::vector<Cost> time;
-  /// The transfers of all its results together, for heuristics.
+  /// This sums the transfers of all the operator's results, for heuristics.
   std::vector<Cost> output_transfer;
 
-  // By result.
+  // These are indexed by result.
   std::vector<Op> producer;
   Adjacency result_readers;
-  /// What sending it costs, and what receiving it does. Rounded down, so that bounds stay sound.
+  /// Sending the result costs this much, and so does receiving it. It is rounded down, so that bounds stay
+  /// sound.
   std::vector<Cost> transfer;
 
-  /// Costs in one unit of the Graph's time.
+  /// One unit of the Graph's time is this many units of cost.
   double scale = 1;
   Cost total_time = 0;
 
   [[nodiscard]] Op count() const { return inputs.size(); }
   [[nodiscard]] Result result_count() const { return result_readers.size(); }
-  /// Operators and edges: the steps in one pass over the graph.
+  /// Returns the number of operators and edges, which is the work of one pass over the graph.
   [[nodiscard]] std::int64_t extent() const { return std::int64_t{count()} + inputs.edge_count(); }
-  /// The stage of every operator of the Graph, with empty stages closed up.
+  /// Returns the stage of every operator of the Graph, with empty stages closed up. `graph` must be the
+  /// problem's.
   [[nodiscard]] Assignment expand(const Graph& graph, const Assignment& stage_of) const;
 
  private:
@@ -61,7 +65,7 @@ struct Model {
 
   void choose_roles(const PartitionProblem& problem);
 
-  /// By operator of the Graph.
+  /// This is indexed by the Graph's operators, not the Model's.
   std::vector<Role> roles_;
 };
 

@@ -16,9 +16,9 @@ constexpr double kEliteBias = 0.7;
 
 /// Places next the operator tied by the dearest transfer to those placed, after whatever it still waits for.
 /// Cheap ties are thus left for last, and make cheap cuts.
-class Grower {
+class GreedyOrder {
  public:
-  Grower(const Model& model, bool forwards, Random& random)
+  GreedyOrder(const Model& model, bool forwards, Random& random)
       : model_(model),
         forwards_(forwards),
         before_(forwards ? model.inputs : model.readers),
@@ -147,7 +147,7 @@ Keys fresh_keys(const Model& model, Origin origin, Random& random) {
       return keys_of(by_index(model.count()));
     case Origin::kGrownForwards:
     case Origin::kGrownBackwards:
-      return keys_of(Grower(model, origin == Origin::kGrownForwards, random).run());
+      return keys_of(GreedyOrder(model, origin == Origin::kGrownForwards, random).run());
     case Origin::kEarliest:
     case Origin::kLatest:
       return keys_of(by_moment(model, origin == Origin::kEarliest));

@@ -9,7 +9,7 @@
 namespace remat::stages {
 namespace {
 
-/// The operator that needs the most memory alone, if that is over the stage budget.
+/// Returns the operator that needs the most memory alone, if that is over the stage budget.
 std::optional<OpIndex> find_too_large(const PartitionProblem& problem) {
   if (!problem.stage_budget) return std::nullopt;
   const std::vector<Bytes> alone = memory_alone(problem);

@@ -8,7 +8,7 @@
 
 namespace remat::stages {
 
-/// remat::partition as a job, for hosts that bring their own workers.
+/// Offers remat::partition as a job, for hosts that bring their own workers.
 class PartitionJob final : public Job {
  public:
   /// Throws std::invalid_argument as remat::partition does.
@@ -19,9 +19,9 @@ class PartitionJob final : public Job {
   void absorb(const std::vector<Message>& results) override;
   [[nodiscard]] double progress() const override;
 
-  /// The best so far.
+  /// Returns the best partition so far.
   [[nodiscard]] Partition result() const;
-  /// Rises whenever `result` may have changed.
+  /// Returns a number that rises whenever `result` may have changed.
   [[nodiscard]] int revision() const { return splitting_.revision() + budgeting_.revision(); }
 
  private:

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "graph/portable_math.hpp"
-#include "partition/ledger.hpp"
+#include "partition/stage_costs.hpp"
 
 namespace remat::stages {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::int64_t kFewReads = 8;
 constexpr int kBatches = 32;
 constexpr double kCooling = 50;
 
-/// A set of operators that can be listed.
+/// Holds a set of operators from which one can be drawn or removed in constant time.
 struct OpList {
   explicit OpList(Op count) : listed(count) {}
   void add(Op op) {
@@ -38,7 +38,7 @@ class Refiner {
       : model_(model),
         stages_(stages),
         random_(random),
-        ledger_(model, start.stage_of, stages),
+        costs_(model, start.stage_of, stages),
         best_(start),
         // The bottleneck alone is flat under most moves, so every stage near it counts. How near is left to
         // chance, since no one choice suits all graphs.
@@ -58,47 +58,48 @@ class Refiner {
     for (int batch = 1; batch <= kBatches && !stop.requested(); ++batch) {
       const double temperature =
           geometric_blend(heat, heat / kCooling, static_cast<double>(batch) / kBatches);
-      set_marks();
+      set_limits();
       while (steps_ < work * batch / kBatches && !movable_.ops.empty()) try_move(temperature);
     }
     return std::move(best_);
   }
 
  private:
-  void set_marks() {
-    ledger_.set_marks(static_cast<Cost>((1 - margin_) * static_cast<double>(best_.bottleneck)),
+  void set_limits() {
+    costs_.set_limits(static_cast<Cost>((1 - margin_) * static_cast<double>(best_.bottleneck)),
                       best_.bottleneck);
     steps_ += stages_;
   }
 
   bool at_a_border(Op op) {
-    const auto elsewhere = [&](Op other) { return ledger_.stage(other) != ledger_.stage(op); };
+    const auto elsewhere = [&](Op other) { return costs_.stage(other) != costs_.stage(op); };
     steps_ += std::ssize(model_.inputs[op]) + std::ssize(model_.readers[op]);
     return model_.inputs[op].empty() || model_.readers[op].empty() ||
            std::ranges::any_of(model_.inputs[op], elsewhere) ||
            std::ranges::any_of(model_.readers[op], elsewhere);
   }
 
-  /// A neighbour's stage, or one next to the operator's own, or now and then any.
+  /// Returns a neighbour's stage, or one next to the operator's own, or now and then any.
   std::int32_t choose_stage(Op op) {
     const bool later = random_.chance(0.5);
     const auto neighbours = later ? model_.readers[op] : model_.inputs[op];
     if (!neighbours.empty()) {
       const std::int32_t stage =
-          ledger_.stage(neighbours[random_.below(static_cast<std::int32_t>(neighbours.size()))]);
-      if (stage != ledger_.stage(op)) return stage;
+          costs_.stage(neighbours[random_.below(static_cast<std::int32_t>(neighbours.size()))]);
+      if (stage != costs_.stage(op)) return stage;
     }
-    return random_.chance(0.2) ? random_.below(stages_) : ledger_.stage(op) + (later ? 1 : -1);
+    return random_.chance(0.2) ? random_.below(stages_) : costs_.stage(op) + (later ? 1 : -1);
   }
 
   /// Moves the operator, all that its edges force along, and its stage's neighbours tied to those by a
-  /// transfer of at least `glue`. False if that is too many.
-  bool move_group(Op first, std::int32_t stage, Cost glue) {
-    const std::int32_t home = ledger_.stage(first);
+  /// transfer of at least `least_transfer`. Returns false if that is too many; the caller must then undo
+  /// `moved_`.
+  bool move_group(Op first, std::int32_t stage, Cost least_transfer) {
+    const std::int32_t home = costs_.stage(first);
     const auto take = [&](Op op) {
       if (moved_.size() > group_limit_) return;
-      moved_.emplace_back(op, ledger_.stage(op));
-      ledger_.move(op, stage);
+      moved_.emplace_back(op, costs_.stage(op));
+      costs_.move(op, stage);
       // A few reads are part of the fixed price of a move; on a dense graph they are most of the work.
       steps_ += std::max<std::int64_t>(0, std::ssize(model_.reads[op]) - kFewReads);
     };
@@ -107,12 +108,12 @@ class Refiner {
     for (std::size_t next = 0; next < moved_.size(); ++next) {
       const Op op = moved_[next].first;
       for (const Op input : model_.inputs[op]) {
-        const std::int32_t at = ledger_.stage(input);
-        if (at > stage || (at == home && model_.output_transfer[input] >= glue)) take(input);
+        const std::int32_t at = costs_.stage(input);
+        if (at > stage || (at == home && model_.output_transfer[input] >= least_transfer)) take(input);
       }
       for (const Op reader : model_.readers[op]) {
-        const std::int32_t at = ledger_.stage(reader);
-        if (at < stage || (at == home && model_.output_transfer[op] >= glue)) take(reader);
+        const std::int32_t at = costs_.stage(reader);
+        if (at < stage || (at == home && model_.output_transfer[op] >= least_transfer)) take(reader);
       }
       steps_ += 4 + std::ssize(model_.inputs[op]) + std::ssize(model_.readers[op]);
       if (moved_.size() > group_limit_) return false;
@@ -126,16 +127,17 @@ class Refiner {
     const Op op = movable_.ops[index];
     if (!at_a_border(op)) return movable_.remove_at(index);
     const std::int32_t stage = choose_stage(op);
-    if (stage < 0 || stage >= stages_ || stage == ledger_.stage(op)) return;
-    const Cost glue = random_.chance(0.5) ? std::numeric_limits<Cost>::max()
-                                          : model_.output_transfer[random_.below(model_.count())] + 1;
+    if (stage < 0 || stage >= stages_ || stage == costs_.stage(op)) return;
+    const Cost least_transfer = random_.chance(0.5)
+                                    ? std::numeric_limits<Cost>::max()
+                                    : model_.output_transfer[random_.below(model_.count())] + 1;
     group_limit_ = kLargestGroup >> random_.below(5);
 
     // Square roots are exact in IEEE arithmetic, so they are the same on every platform.
     const double allowed =
-        std::sqrt(std::max(0.0, ledger_.strain())) - temperature * portable_log(1 - random_.unit());
-    if (move_group(op, stage, glue) && ledger_.strain() <= allowed * allowed) return keep_move();
-    for (const auto& [moved, from] : moved_) ledger_.move(moved, from);
+        std::sqrt(std::max(0.0, costs_.penalty())) - temperature * portable_log(1 - random_.unit());
+    if (move_group(op, stage, least_transfer) && costs_.penalty() <= allowed * allowed) return keep_move();
+    for (const auto& [moved, from] : moved_) costs_.move(moved, from);
     steps_ += 2 * std::ssize(moved_);
   }
 
@@ -146,25 +148,25 @@ class Refiner {
       for (const Op input : model_.inputs[op]) movable_.add(input);
       for (const Op reader : model_.readers[op]) movable_.add(reader);
     }
-    if (ledger_.stages_at_limit() > 0) return;
+    if (costs_.stages_at_limit() > 0) return;
     for (; !changed_.ops.empty(); changed_.remove_at(0))
-      best_.stage_of[changed_.ops[0]] = ledger_.stage(changed_.ops[0]);
-    best_.bottleneck = ledger_.bottleneck();
-    set_marks();
+      best_.stage_of[changed_.ops[0]] = costs_.stage(changed_.ops[0]);
+    best_.bottleneck = costs_.bottleneck();
+    set_limits();
   }
 
   const Model& model_;
   std::int32_t stages_;
   Random& random_;
-  Ledger ledger_;
+  StageCosts costs_;
   Split best_;
-  /// Stages within this share of the bottleneck are under strain.
+  /// Stages within this share of the bottleneck are penalised.
   double margin_;
-  /// Includes every operator at a border.
+  /// This includes every operator at a border, and some that no longer are.
   OpList movable_;
-  /// Those that may differ from the best split.
+  /// These operators may have another stage than in the best split.
   OpList changed_;
-  /// The operators of the move being tried, with their former stages.
+  /// These are the operators of the move being tried, with their former stages.
   std::vector<std::pair<Op, std::int32_t>> moved_;
   std::size_t group_limit_ = 0;
   std::int64_t steps_ = 0;

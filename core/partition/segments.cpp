@@ -10,7 +10,7 @@
 namespace remat::stages {
 namespace {
 
-/// Pairs of cuts times operators.
+/// This limits the pairs of evenly spread cuts times the operators.
 constexpr double kPoolWork = 3e7;
 constexpr std::int64_t kFewestCuts = 40;
 constexpr std::int64_t kMostCuts = 300;
@@ -70,7 +70,8 @@ void add_weight_cuts(const Graph& graph, const Order& order, std::int64_t count,
   }
 }
 
-/// The cuts around each stage, from the empty one on. With more than `most`, an even selection of them.
+/// Returns the cuts around each stage, from the empty one on, or an even selection if there are more than
+/// `most`.
 std::vector<Ideal> cuts_of(const Order& by_stage, const Assignment& stage_of, std::int64_t most) {
   const std::int64_t stride = stage_of[by_stage.back()] / most + 1;
   Ideal cut(static_cast<Op>(by_stage.size()));
@@ -85,45 +86,46 @@ std::vector<Ideal> cuts_of(const Order& by_stage, const Assignment& stage_of, st
 
 }  // namespace
 
-Order ops_between(const Order& lean, const Ideal& from, const Ideal& to) {
+Order ops_between(const Order& order, const Ideal& from, const Ideal& to) {
   Order ops;
-  std::ranges::copy_if(lean, std::back_inserter(ops), [&](Op op) { return to.has(op) && !from.has(op); });
+  std::ranges::copy_if(order, std::back_inserter(ops), [&](Op op) { return to.has(op) && !from.has(op); });
   return ops;
 }
 
-bool all_stages_fit(const PartitionProblem& problem, const Order& lean, const Assignment& stage_of) {
+bool all_stages_fit(const PartitionProblem& problem, const Order& order, const Assignment& stage_of) {
   StageMeter meter(problem);
-  return std::ranges::all_of(split_by_stage(lean, stage_of), [&](const Order& ops) {
+  return std::ranges::all_of(split_by_stage(order, stage_of), [&](const Order& ops) {
     return meter.measure(ops).peak <= problem.stage_budget;
   });
 }
 
-CutPool make_pool(const PartitionProblem& problem, const Order& lean, const Assignment& stage_of, const Filling& filling) {
+CutPool make_pool(const PartitionProblem& problem, const Order& order, const Assignment& stage_of,
+                  const Filling& filling) {
   const Graph& graph = problem.graph;
   const std::int64_t count =
       std::clamp(static_cast<std::int64_t>(std::sqrt(kPoolWork / graph.size())), kFewestCuts, kMostCuts);
-  const Order by_stage = grouped_by_stage(lean, stage_of);
+  const Order by_stage = grouped_by_stage(order, stage_of);
   CutPool pool{cuts_of(by_stage, stage_of, kMostCuts), problem.stages == 1};
   if (pool.complete) return pool;
   std::vector<Ideal> all = all_ideals(graph.size(), [&](OpIndex op) { return graph.inputs(op); }, count);
   if (!all.empty()) return {std::move(all), true};
   pool.known_bottleneck = filling.bottleneck;
-  add_cuts_at(lean, filling.cuts, pool.cuts);
-  add_narrow_cuts(graph, lean, count, pool.cuts);
+  add_cuts_at(order, filling.cuts, pool.cuts);
+  add_narrow_cuts(graph, order, count, pool.cuts);
   add_narrow_cuts(graph, by_stage, count, pool.cuts);
-  if (!graph.traits().weights.empty()) add_weight_cuts(graph, lean, count, pool.cuts);
+  if (!graph.traits().weights.empty()) add_weight_cuts(graph, order, count, pool.cuts);
   pool.cuts = sorted_distinct(std::move(pool.cuts));
   return pool;
 }
 
-std::vector<Segment> make_segments(const PartitionProblem& problem, const Order& lean, const CutPool& pool) {
+std::vector<Segment> make_segments(const PartitionProblem& problem, const Order& order, const CutPool& pool) {
   const std::vector<Ideal>& cuts = pool.cuts;
   std::vector<Time> time_before(cuts.size());
   for (std::size_t cut = 0; cut < cuts.size(); ++cut) {
-    for (const OpIndex op : lean) time_before[cut] += cuts[cut].has(op) ? problem.graph.time_cost(op) : 0;
+    for (const OpIndex op : order) time_before[cut] += cuts[cut].has(op) ? problem.graph.time_cost(op) : 0;
   }
-  // A stage that receives too much still does when it ends later, and one that sends too much still does when it
-  // starts earlier. Views can break that rule, so a pool that gives proofs measures every pair.
+  // A stage that receives too much still does when it ends later, and one that sends too much still does when
+  // it starts earlier. Views can break that rule, so a pool that gives proofs measures every pair.
   std::vector<const Ideal*> too_late(cuts.size());
   StageMeter meter(problem);
   std::vector<Segment> segments;
@@ -135,7 +137,7 @@ std::vector<Segment> make_segments(const PartitionProblem& problem, const Order&
           (too_late[from] != nullptr && too_late[from]->within(cuts[to])) || !cuts[from].within(cuts[to])) {
         continue;
       }
-      const StageUsage usage = meter.measure(ops_between(lean, cuts[from], cuts[to]));
+      const StageUsage usage = meter.measure(ops_between(order, cuts[from], cuts[to]));
       if (usage.least_peak <= problem.stage_budget) segments.push_back({from, to, usage});
       if (pool.complete) continue;
       if (usage.at_start > problem.stage_budget) too_late[from] = &cuts[to];

@@ -10,7 +10,7 @@
 namespace remat::stages {
 
 struct CutPool {
-  /// Smallest first, from no operator to all of them.
+  /// The cuts ascend in size, from no operator to all of them.
   std::vector<Ideal> cuts;
   /// Every partition can be made from these cuts.
   bool complete = false;
@@ -18,7 +18,7 @@ struct CutPool {
   double known_bottleneck = std::numeric_limits<double>::infinity();
 };
 
-/// The operators between two cuts of a pool.
+/// A segment is a possible stage: the operators between two cuts of a pool.
 struct Segment {
   std::int32_t from = 0;
   std::int32_t to = 0;
@@ -26,20 +26,22 @@ struct Segment {
   StageUsage usage;
 };
 
-/// Whether each stage fits the stage budget when run once through in the order of `lean`.
-[[nodiscard]] bool all_stages_fit(const PartitionProblem& problem, const Order& lean,
+/// Returns whether each stage fits the stage budget when its operators run once each, as `order` orders them.
+[[nodiscard]] bool all_stages_fit(const PartitionProblem& problem, const Order& order,
                                   const Assignment& stage_of);
 
-/// All cuts of a small graph. Otherwise those of `stage_of`, and narrow ones spread along `lean`, a
-/// topological order with a low peak.
-[[nodiscard]] CutPool make_pool(const PartitionProblem& problem, const Order& lean,
+/// Returns all cuts of a small graph. For a larger one it returns those of `stage_of` and `filling`, and some
+/// that few bytes cross. `order` must be a topological order, should have a low peak, and is the one that
+/// `filling` cuts.
+[[nodiscard]] CutPool make_pool(const PartitionProblem& problem, const Order& order,
                                 const Assignment& stage_of, const Filling& filling);
 
-/// By ascending `to`. Leaves out those that cannot fit the stage budget in any order.
-[[nodiscard]] std::vector<Segment> make_segments(const PartitionProblem& problem, const Order& lean,
+/// Returns the pool's segments by ascending `to`, but for those that are too slow to be of use or cannot fit
+/// the stage budget in any order.
+[[nodiscard]] std::vector<Segment> make_segments(const PartitionProblem& problem, const Order& order,
                                                  const CutPool& pool);
 
-/// In the lean order.
-[[nodiscard]] Order ops_between(const Order& lean, const Ideal& from, const Ideal& to);
+/// Returns the operators between two cuts, as `order` orders them.
+[[nodiscard]] Order ops_between(const Order& order, const Ideal& from, const Ideal& to);
 
 }  // namespace remat::stages

@@ -19,14 +19,14 @@ constexpr std::int32_t kPolishRounds = 3;
 /// Every number of stages up to here is on the curve, and beyond it they thin out.
 constexpr std::int32_t kDenseCurve = 16;
 
-// Work at normal effort, in edges visited.
+// These limits apply at normal effort. Work is counted in edges visited.
 constexpr std::int64_t kBreedingWork = 140'000'000;
 constexpr std::int64_t kMostGenerations = 50;
 constexpr std::int64_t kPolishWork = 8'000'000;
 constexpr std::int64_t kTraceWork = 400'000;
 constexpr std::int64_t kExactWork = 300'000'000;
 constexpr std::int64_t kBoundWork = 40'000'000;
-/// The passes over the graph that ordering and cutting one member take.
+/// Ordering and cutting one member takes about this many passes over the graph.
 constexpr std::int64_t kPassesPerMember = 25;
 constexpr double kTolerance = 1e-4;
 
@@ -89,7 +89,7 @@ std::vector<Message> SplitSearch::polish() {
   return tasks;
 }
 
-/// From 1 to twice the stages asked for, so that the curve shows whether more would help.
+/// The curve goes from 1 to twice the stages asked for, so that it shows whether more would help.
 std::vector<std::int32_t> SplitSearch::curve_stages() const {
   const std::int32_t last = std::max(1, std::min(std::max(2 * stages_, kDenseCurve / 2), model_.count()));
   std::vector<std::int32_t> counts{stages_, last};
@@ -98,7 +98,7 @@ std::vector<std::int32_t> SplitSearch::curve_stages() const {
   return sorted_distinct(std::move(counts));
 }
 
-std::vector<Message> SplitSearch::trace() {
+std::vector<Message> SplitSearch::curve_round() {
   std::vector<Message> tasks;
   for (const std::int32_t count : curve_stages()) {
     // The best order suits its own number of stages, so a fresh one competes with it.
@@ -112,16 +112,16 @@ std::vector<Message> SplitSearch::trace() {
 }
 
 std::vector<Message> SplitSearch::next_round() {
-  switch (step_) {
-    case Step::kSeeding:
+  switch (round_kind_) {
+    case RoundKind::kSeeding:
       return seed();
-    case Step::kBreeding:
+    case RoundKind::kBreeding:
       return breed();
-    case Step::kPolishing:
+    case RoundKind::kPolishing:
       return polish();
-    case Step::kTracing:
-      return trace();
-    case Step::kDone:
+    case RoundKind::kCurve:
+      return curve_round();
+    case RoundKind::kDone:
       break;
   }
   return {};
@@ -193,7 +193,7 @@ void SplitSearch::absorb_member(const Message& result) {
   Split split;
   Keys keys;
   unpack(result, task, split.bottleneck, split.stage_of, keys);
-  if (step_ == Step::kTracing) curve_.push_back({task.stages, split.bottleneck});
+  if (round_kind_ == RoundKind::kCurve) curve_.push_back({task.stages, split.bottleneck});
   if (task.stages > stages_) return;
   // A newcomer displaces its equal, which keeps the population varied and lets it drift along plateaus.
   const auto place = std::ranges::lower_bound(population_, split.bottleneck, {}, &Member::bottleneck);
@@ -219,25 +219,25 @@ void SplitSearch::absorb(const std::vector<Message>& results) {
       ++revision_;
     }
   }
-  choose_next_step();
+  choose_next_round();
 }
 
-void SplitSearch::choose_next_step() {
-  const Step before = step_;
-  const bool polished = step_ != Step::kSeeding && step_ != Step::kBreeding &&
+void SplitSearch::choose_next_round() {
+  const RoundKind before = round_kind_;
+  const bool polished = round_kind_ != RoundKind::kSeeding && round_kind_ != RoundKind::kBreeding &&
                         round_ >= kPolishRounds * (options_.effort == Effort::kThorough ? 10 : 1);
   if (!curve_.empty()) {
     finish_curve();
-    step_ = Step::kDone;
+    round_kind_ = RoundKind::kDone;
   } else if (best_.bottleneck <= bound_ || polished) {
-    step_ = Step::kTracing;
-  } else if (step_ == Step::kSeeding) {
-    step_ = Step::kBreeding;
-  } else if (step_ == Step::kBreeding) {
+    round_kind_ = RoundKind::kCurve;
+  } else if (round_kind_ == RoundKind::kSeeding) {
+    round_kind_ = RoundKind::kBreeding;
+  } else if (round_kind_ == RoundKind::kBreeding) {
     const bool stale = round_ - last_gain_ > allowed_work(options_.effort, kMostGenerations) / 2;
-    if (round_ == generations_ || stale) step_ = Step::kPolishing;
+    if (round_ == generations_ || stale) round_kind_ = RoundKind::kPolishing;
   }
-  if (step_ != before) round_ = last_gain_ = 0;
+  if (round_kind_ != before) round_ = last_gain_ = 0;
 }
 
 void SplitSearch::finish_curve() {
@@ -251,16 +251,16 @@ void SplitSearch::finish_curve() {
 }
 
 double SplitSearch::progress() const {
-  switch (step_) {
-    case Step::kSeeding:
+  switch (round_kind_) {
+    case RoundKind::kSeeding:
       return 0;
-    case Step::kBreeding:
+    case RoundKind::kBreeding:
       return 0.1 + 0.5 * static_cast<double>(round_) / static_cast<double>(generations_);
-    case Step::kPolishing:
+    case RoundKind::kPolishing:
       return 0.6 + 0.25 * static_cast<double>(round_) / static_cast<double>(round_ + kPolishRounds);
-    case Step::kTracing:
+    case RoundKind::kCurve:
       return 0.85;
-    case Step::kDone:
+    case RoundKind::kDone:
       break;
   }
   return 1;

@@ -13,8 +13,9 @@ std::int32_t position_in(const std::vector<std::int32_t>& sorted, std::int32_t i
   return static_cast<std::int32_t>(std::ranges::lower_bound(sorted, item) - sorted.begin());
 }
 
-// In order: the received results; a gate that reads them all; the stage's operators; a marker for each of
-// those that nothing else would wait for; and an end that reads the markers and all that is sent or kept.
+// A stage's graph lists the received results, a gate that reads them all, the stage's operators, a marker for
+// each of those that nothing else would wait for, and an end that reads the markers and all that is sent or
+// kept.
 class StageBuilder {
  public:
   StageBuilder(const Graph& whole, const std::vector<OpIndex>& ops) : whole_(whole), ops_(ops) {
@@ -70,7 +71,7 @@ class StageBuilder {
     return marker;
   }
 
-  /// Of a result that the stage makes or receives.
+  /// The stage must make or receive the result.
   [[nodiscard]] ResultRef reference(ResultIndex result) const {
     const OpIndex op = whole_.producer(result);
     if (!inside(op)) return {position_in(received_, result)};
@@ -168,9 +169,9 @@ namespace remat {
 
 std::vector<Bytes> memory_alone(const PartitionProblem& problem) {
   const Graph& graph = problem.graph;
-  // The least that holding a result takes: a stage may receive any view between it and its base.
+  // Holding a result takes at least this much, since a stage may receive any view between it and its base.
   std::vector<Bytes> least(graph.result_count());
-  // For each base, the most that the operator in hand needs of it.
+  // The operator in hand needs this much of each base.
   std::vector<Bytes> needed(graph.result_count());
   stages::ResidentShare resident(graph);
   std::vector<Bytes> alone;

@@ -8,21 +8,21 @@
 
 namespace remat::stages {
 
-/// One stage as a memory problem of its own. Operators that take no time are added around the stage's, so
-/// that all it receives is live when it starts and all it sends or keeps is live when it ends.
+/// Makes one stage into a memory problem of its own. Operators that take no time are added around the
+/// stage's, so that all it receives is live when it starts and all it sends or keeps is live when it ends.
 class StageGraph {
  public:
   /// `ops` must ascend. The problem must have a stage budget.
   StageGraph(const PartitionProblem& whole, std::vector<OpIndex> ops);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  /// A plan for `problem`, as runs of the whole graph's operators.
+  /// Turns a plan for `problem` into runs of the whole graph's operators. `to_plan` does the reverse.
   [[nodiscard]] std::vector<OpIndex> to_runs(const Plan& plan) const;
   [[nodiscard]] Plan to_plan(std::span<const OpIndex> runs) const;
 
  private:
   std::vector<OpIndex> ops_;
-  /// Where the stage's own operators begin in the problem's graph.
+  /// The stage's own operators begin here in the problem's graph.
   OpIndex first_own_ = 0;
   Problem problem_;
 };
@@ -30,7 +30,7 @@ class StageGraph {
 /// Finds the resident bytes of stages: the weights that a stage reads, and all that is not a weight.
 class ResidentShare {
  public:
-  /// Keeps a reference to the graph.
+  /// The graph must outlive this.
   explicit ResidentShare(const Graph& graph);
 
   [[nodiscard]] Bytes of(std::span<const OpIndex> ops);
@@ -38,7 +38,7 @@ class ResidentShare {
  private:
   const Graph& graph_;
   Bytes common_;
-  /// For each weight, the last call that counted it.
+  /// For each weight, this names the last call that counted it.
   std::vector<std::int32_t> counted_;
   std::int32_t call_ = 0;
 };

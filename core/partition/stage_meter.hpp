@@ -24,8 +24,8 @@ struct StageUsage {
   }
 };
 
-/// Measures stages as the replay of their StageGraph would, but without building it, so that a search can afford
-/// thousands of them.
+/// Measures stages as the replay of their StageGraph would, but without building it, so that a search can
+/// afford thousands of them.
 class StageMeter {
  public:
   /// The problem must outlive the meter.

@@ -4,8 +4,8 @@
 
 namespace remat::stages {
 
-/// The bytes that cross a cut with a result. A view travels as the data that it shows, and one written with
-/// no size shows all of its base.
+/// Returns the bytes that cross a cut with a result. A view travels as the data that it shows, and one
+/// written with no size shows all of its base.
 [[nodiscard]] inline Bytes sent_size(const Graph& graph, ResultIndex result) {
   const ResultIndex base = graph.base(result);
   if (base == result) return graph.result_bytes(result);
@@ -13,7 +13,8 @@ namespace remat::stages {
   return graph.result_size(graph.result_size(result) > 0 ? result : base);
 }
 
-/// In the Graph's whole units of time, of which several may make up the unit that the bandwidth refers to.
+/// Returns the time to send the bytes in the Graph's whole units, of which several may make up the unit that
+/// the bandwidth refers to.
 [[nodiscard]] inline double transfer_time(const PartitionProblem& problem, Bytes bytes) {
   if (!problem.bandwidth) return 0;
   double time = static_cast<double>(bytes) / *problem.bandwidth;
@@ -21,7 +22,7 @@ namespace remat::stages {
   return time;
 }
 
-/// What a stage costs, as the model defines it.
+/// Returns what a stage costs, which is its time plus that of its transfers.
 [[nodiscard]] inline double stage_cost(const PartitionProblem& problem, Time time, Bytes transferred) {
   return static_cast<double>(time) + transfer_time(problem, transferred);
 }

@@ -6,6 +6,8 @@
 #include "allocate/exact.hpp"
 #include "allocate/first_fit.hpp"
 #include "allocate/jobs.hpp"
+#include "allocate/left_edge.hpp"
+#include "allocate/min_conflicts.hpp"
 #include "allocate/repair.hpp"
 #include "allocate/validator.hpp"
 #include "support/buffers.hpp"
@@ -45,6 +47,16 @@ std::vector<allocation::Part> parts_of(std::span<const Buffer> buffers) {
   std::iota(members.begin(), members.end(), 0);
   std::vector<Bytes> offsets(buffers.size());
   return allocation::split_into_parts(buffers, members, 1, offsets);
+}
+
+/// Judges a layout of items by the validator for buffers.
+std::string packing_fault(const allocation::Packing& packing, std::vector<Bytes> offsets) {
+  std::vector<Lifetime> lifetimes;
+  for (const allocation::Item& item : packing.items) {
+    if (offsets[lifetimes.size()] % item.alignment != 0) return "an item is misaligned";
+    lifetimes.push_back({item.span.begin, item.span.end, item.size});
+  }
+  return overlap_fault(buffers_of(lifetimes), offsets);
 }
 
 TEST(Validator, CatchesOverlapsMisalignmentAndWrongFigures) {
@@ -104,9 +116,9 @@ TEST(ExactSearch, NeverRefutesACapacityThatIsKnownToFit) {
     std::erase_if(buffers, [&](const Buffer&) { return random.chance(0.08); });
     for (const auto& [packing, base] : parts_of(buffers)) {
       allocation::Work work(100'000'000);
-      const auto verdict = allocation::search_exactly(packing, arena - base, random, work);
-      ASSERT_TRUE(verdict.offsets) << seed;
-      ASSERT_LE(packing.height(*verdict.offsets), arena - base) << seed;
+      const auto found = allocation::search_exactly(packing, arena - base, random, work);
+      ASSERT_TRUE(found.offsets) << seed;
+      ASSERT_LE(packing.height(*found.offsets), arena - base) << seed;
     }
   }
 }
@@ -178,7 +190,7 @@ TEST(Repair, LowersALongRandomTraceThatFirstFitPacksBadly) {
   ASSERT_EQ(packing.size(), 10'000);
   ASSERT_FALSE(allocation::suits_exact_search(packing));
   allocation::Work work(300'000'000);
-  std::vector<Bytes> offsets = allocation::first_fit(packing, false, work);
+  std::vector<Bytes> offsets = allocation::first_fit(packing, work).value();
   const Bytes target = packing.lower_bound() * 102 / 100;
   EXPECT_GT(packing.height(offsets), target);
   Random random(1);
@@ -191,6 +203,59 @@ TEST(Repair, LowersALongRandomTraceThatFirstFitPacksBadly) {
   for (std::size_t first = 0; first + 160 <= buffers.size(); first += 80) {
     ASSERT_EQ(overlap_fault(std::span(buffers).subspan(first, 160), std::span(by_buffer).subspan(first, 160)),
               "");
+  }
+}
+
+TEST(LeftEdge, WastesNothingOnEqualSizes) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    for (const auto& [packing, base] : parts_of(random_buffers(seed, 200, 30, 1))) {
+      const std::vector<Bytes> offsets = allocation::left_edge(packing, seed % 2 == 0);
+      ASSERT_EQ(packing_fault(packing, offsets), "") << seed;
+      ASSERT_EQ(packing.height(offsets), packing.lower_bound()) << seed;
+    }
+  }
+}
+
+TEST(Offsets, WastesLittleWhenThousandsOfBuffersAreAliveAtOnce) {
+  // Each block's results are made again before its backward pass, which leaves a tiny result behind.
+  constexpr std::int64_t kBlocks = 30;
+  constexpr std::int64_t kLayers = 1000;
+  constexpr std::int64_t kEnd = kBlocks * kLayers * 4;
+  Random random(1);
+  std::vector<Lifetime> lifetimes;
+  for (std::int64_t start = 0; start < kEnd; start += 4 * kLayers) {
+    for (std::int64_t step = 0; step < 2 * kLayers; step += 2) {
+      const std::int64_t read = start + 4 * kLayers - step;
+      lifetimes.push_back({start + step, read, Bytes{1'000'000} << random.below(4)});
+      lifetimes.push_back({read - 1, read + 1, 3'000'000});
+      lifetimes.push_back({read - 1, kEnd + 1, 4});
+    }
+  }
+  const auto buffers = buffers_of(lifetimes);
+  const auto job = allocation::make_layout_job(buffers, {}, kQuick);
+  std::vector<Message> tasks = job->next_round();
+  for (Message& task : tasks) task = job->run(task, {});
+  job->absorb(tasks);
+  const Layout layout = job->layout();
+  EXPECT_LE(layout.arena(), layout.lower_bound() * 101 / 100);
+}
+
+TEST(MinConflicts, LowersALayoutWithTinyAndAlignedItems) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    auto buffers = random_buffers(seed, 500, 60, 100'000);
+    Random random(seed);
+    for (Buffer& buffer : buffers) {
+      if (random.chance(0.2)) buffer.size = 3;
+      buffer.alignment = seed % 2 == 0 ? 64 : random.between(1, 9);
+    }
+    const auto [packing, base] = parts_of(buffers).at(0);
+    const std::vector<Bytes> start = allocation::left_edge(packing, false);
+    ASSERT_EQ(packing_fault(packing, start), "");
+    allocation::Work work(20'000'000);
+    const Bytes bound = packing.lower_bound();
+    const std::vector<Bytes> offsets = allocation::min_conflicts(packing, bound, start, random, work);
+    ASSERT_EQ(packing_fault(packing, offsets), "");
+    EXPECT_LT(packing.height(offsets) - bound, (packing.height(start) - bound) / 2) << seed;
   }
 }
 

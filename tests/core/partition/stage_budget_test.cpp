@@ -63,7 +63,7 @@ TEST(StageBudget, MeasuresEverySegmentAsItsReplayDoes) {
                                    .stage_budget = kMaxValue,
                                    .rule = seed % 2 == 0 ? MemoryRule::kAdditive : MemoryRule::kOverlap};
     const Order order = by_index(problem.graph.size());
-    const CutPool pool = make_pool(problem, order, Assignment(order.size()));
+    const CutPool pool = make_pool(problem, order, Assignment(order.size()), {});
     const std::vector<Bytes> alone = memory_alone(problem);
     for (const Segment& segment : make_segments(problem, order, pool)) {
       const Ideal& from = pool.cuts[segment.from];
@@ -72,8 +72,9 @@ TEST(StageBudget, MeasuresEverySegmentAsItsReplayDoes) {
                                 ops_between(order, to, pool.cuts.back())};
       std::erase(stages, Order{});
       const PipelineStage stage = tally(problem, stages).stages[segment.from == 0 ? 0 : 1];
-      ASSERT_EQ(segment.peak, stage.peak);
-      ASSERT_EQ(segment.transferred, stage.received + stage.sent);
+      ASSERT_EQ(segment.usage.peak, stage.peak);
+      ASSERT_EQ(segment.usage.received, stage.received);
+      ASSERT_EQ(segment.usage.sent, stage.sent);
       for (const OpIndex op : stage.ops) ASSERT_LE(alone[op], stage.peak);
     }
   }
@@ -143,14 +144,46 @@ TEST(StageBudget, NamesAnOperatorThatFitsNoStage) {
   EXPECT_EQ(result.too_large, 1);
 }
 
-TEST(StageBudget, MovesTheCutsOfALargerGraphUntilItFits) {
-  // A forward chain whose results a backward chain reads. A cut in the middle would send all of them.
-  constexpr OpId kLayers = 20;
+/// A forward chain whose results a backward chain reads. A cut in the middle would send all of them.
+Graph training_chain(OpId layers) {
   std::vector<testing::Row> rows{{{}, 0, 10, 5}};
-  for (OpId op = 1; op < kLayers; ++op) rows.push_back({{op - 1}, 0, 10, 5});
-  for (OpId op = kLayers; op < 2 * kLayers; ++op) rows.push_back({{op - 1, 2 * kLayers - 1 - op}, 0, 10, 5});
+  for (OpId op = 1; op < layers; ++op) rows.push_back({{op - 1}, 0, 10, 5});
+  for (OpId op = layers; op < 2 * layers; ++op) rows.push_back({{op - 1, 2 * layers - 1 - op}, 0, 10, 5});
+  return graph_of(rows);
+}
+
+TEST(StageBudget, FillsStagesFromBothEndsWhenNoOtherCutFits) {
+  // A stage holds 20 results, and the evenly spread cuts lie further apart than that.
+  const PartitionProblem problem{.graph = training_chain(1500), .stages = 21, .stage_budget = 200};
+  const Order order = by_index(problem.graph.size());
+  const Filling filling = fill_stages(problem, order);
+  EXPECT_EQ(filling.bottleneck, kNever);
+  const auto middle = std::ranges::lower_bound(filling.cuts, 1500);
+  EXPECT_GE(middle[-1], 180);
+  EXPECT_LE(middle[0], 3000 - 180);
+
+  const Partition result = partition(problem, {Effort::kQuick}, kSerial);
+  ASSERT_EQ(result.stages.size(), 21U);
+  for (const PipelineStage& stage : result.stages) EXPECT_LE(stage.ops.size(), 3000U - 2 * 170);
+}
+
+TEST(StageBudget, BalancesStagesThatFitOnlyWithCutsOfTheirOwn) {
+  // Half of the results are ten times as large, so stages of equal time do not fit.
+  constexpr OpId kLayers = 2000;
+  const auto size = [](OpId op) { return op < kLayers / 2 ? 100 : 10; };
+  std::vector<testing::Row> rows{{{}, 0, size(0), 1}};
+  for (OpId op = 1; op < kLayers; ++op) rows.push_back({{op - 1}, 0, size(op), 1});
+  for (OpId op = kLayers; op < 2 * kLayers; ++op) rows.push_back({{op - 1, 2 * kLayers - 1 - op}, 0, 0, 1});
+  // The large results fill 20 stages in each pass, which leaves 20 for the other 2,000 operators.
   const Partition result =
-      partition({.graph = graph_of(rows), .stages = 2, .stage_budget = 140}, {Effort::kQuick});
+      partition({.graph = graph_of(rows), .stages = 60, .stage_budget = 5100}, {Effort::kQuick}, kSerial);
+  ASSERT_TRUE(result.found());
+  EXPECT_LE(result.bottleneck, 105);
+}
+
+TEST(StageBudget, MovesTheCutsOfALargerGraphUntilItFits) {
+  const Partition result =
+      partition({.graph = training_chain(20), .stages = 2, .stage_budget = 140}, {Effort::kQuick});
   ASSERT_TRUE(result.found());
   EXPECT_GT(result.bottleneck, 100);
   EXPECT_LT(result.bottleneck, 200);

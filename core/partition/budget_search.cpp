@@ -24,6 +24,35 @@ constexpr double kUsualRecomputation = 1.0 / 3;
 /// While no stages fit, the search goes on this many times longer.
 constexpr std::int64_t kPatience = 3;
 
+/// Bisects on some number of bytes, between the stages that were given a plan and those that were not.
+struct Threshold {
+  Bytes highest_fitted = 0;
+  Bytes lowest_failed = kMaxValue;
+
+  void note(Bytes bytes, bool failed) {
+    if (failed) {
+      lowest_failed = std::min(lowest_failed, bytes);
+    } else {
+      highest_fitted = std::max(highest_fitted, bytes);
+    }
+  }
+  [[nodiscard]] Bytes halfway() const {
+    return (std::min(highest_fitted, lowest_failed) + lowest_failed) / 2;
+  }
+};
+
+/// A stage seldom has a plan if most of its peak is memory that it cannot avoid.
+bool has_room(const StageUsage& usage) {
+  return 2 * usage.least_peak <= usage.peak;
+}
+
+/// Returns the bytes by which a stage is over the budget. They count for more as what it receives fills the
+/// budget, since that cannot be recomputed.
+double excess_of(const StageUsage& usage, Bytes budget) {
+  const double taken = static_cast<double>(usage.received) / static_cast<double>(budget + 1);
+  return static_cast<double>(usage.peak - budget) / (1.001 - taken * taken);
+}
+
 Solution solve_quickly(const Problem& problem, std::uint64_t seed, Stop stop) {
   std::atomic<bool> stopped = false;
   const RunControl control{
@@ -75,24 +104,20 @@ BudgetSearch::Chain BudgetSearch::best_chain(const std::function<double(const En
 }
 
 std::vector<std::size_t> BudgetSearch::choose_entries() const {
-  // What a stage receives may stay until its end, which leaves less room to recompute in.
-  const auto excess_of = [&](const Entry& entry) {
-    const StageUsage& usage = entry.segment.usage;
-    const double taken = static_cast<double>(usage.received) / static_cast<double>(budget_ + 1);
-    return static_cast<double>(usage.peak - budget_) / (1.001 - taken * taken);
-  };
-  // The stages planned so far give a rate of recomputation for each byte of excess, and the peaks that can
-  // fit.
+  // The stages planned so far give a rate of recomputation for each byte of excess, and show what can fit.
   double extra = 0;
-  double excess = 1;
-  Bytes highest_fitted = budget_;
-  Bytes lowest_failed = kMaxValue;
+  double excess = 0;
+  Threshold peak{budget_};
+  Threshold received;
   for (const Entry& entry : entries_) {
-    if (entry.extra == kNever) lowest_failed = std::min(lowest_failed, entry.segment.usage.peak);
-    if (entry.runs.empty()) continue;
+    const StageUsage& usage = entry.segment.usage;
+    const bool failed = entry.extra == kNever;
+    if (!failed && entry.runs.empty()) continue;
+    peak.note(usage.peak, failed);
+    if (has_room(usage)) received.note(usage.received, failed);
+    if (failed) continue;
     extra += entry.extra;
-    excess += excess_of(entry);
-    highest_fitted = std::max(highest_fitted, entry.segment.usage.peak);
+    excess += excess_of(usage, budget_);
   }
 
   std::vector<std::size_t> chosen;
@@ -107,17 +132,19 @@ std::vector<std::size_t> BudgetSearch::choose_entries() const {
   };
   const auto likely = [&](const Entry& entry) {
     const StageUsage& usage = entry.segment.usage;
-    const double rate =
-        excess > 1 ? extra / excess
-                   : kUsualRecomputation * static_cast<double>(usage.time) / static_cast<double>(usage.peak);
-    return std::max(entry.inner_extra, rate * excess_of(entry));
+    const double usual =
+        kUsualRecomputation * static_cast<double>(usage.time) / static_cast<double>(usage.peak);
+    return std::max(entry.inner_extra, (excess > 0 ? extra / excess : usual) * excess_of(usage, budget_));
   };
   consider(likely);
-  if (lowest_failed < kMaxValue) {
-    // Shortening a failed stage by one cut at a time would take too many rounds.
-    const Bytes cap = (std::min(highest_fitted, lowest_failed) + lowest_failed) / 2;
-    consider([&](const Entry& entry) { return entry.segment.usage.peak < cap ? likely(entry) : kNever; });
-  }
+  // Backing off from a failed stage by one cut at a time would take too many rounds, so two more chains do
+  // without the stages that are likely to fail too.
+  consider([&](const Entry& entry) {
+    const StageUsage& usage = entry.segment.usage;
+    return has_room(usage) && usage.received <= received.halfway() ? likely(entry) : kNever;
+  });
+  consider(
+      [&](const Entry& entry) { return entry.segment.usage.peak < peak.halfway() ? likely(entry) : kNever; });
   if (chosen.empty()) consider([&](const Entry& entry) { return (entry.inner_extra + likely(entry)) / 2; });
   if (chosen.empty()) consider([](const Entry& entry) { return entry.inner_extra; });
   if (chosen.empty()) consider([](const Entry&) { return 0.0; });
@@ -173,8 +200,16 @@ Message BudgetSearch::run(const Message& task, Stop stop) const {
   if (kind == Kind::kPlan) return plan_stage(std::move(order), stop);
   Assignment stage_of;
   unpack(task, kind, order, stage_of);
-  const Filling filling = fill_stages(problem_, order);
-  return pack(filling.cuts, make_segments(problem_, order, make_pool(problem_, order, stage_of, filling)));
+  Filling filling = fill_stages(problem_, order);
+  if (filling.middle_peak > budget_) {
+    Order nested = nest_lifetimes(problem_.graph, order);
+    if (Filling other = fill_stages(problem_, nested); other.middle_peak < filling.middle_peak) {
+      filling = std::move(other);
+      order = std::move(nested);
+    }
+  }
+  return pack(order, filling.cuts,
+              make_segments(problem_, order, make_pool(problem_, order, stage_of, filling)));
 }
 
 void BudgetSearch::absorb_order(const Message& result) {
@@ -187,7 +222,7 @@ void BudgetSearch::absorb_order(const Message& result) {
 void BudgetSearch::absorb_segments(const Message& result) {
   std::vector<Segment> segments;
   Filling filling;
-  unpack(result, filling.cuts, segments);
+  unpack(result, low_peak_order_, filling.cuts, segments);
   // Making the pool again costs less than sending it.
   pool_ = make_pool(problem_, low_peak_order_, unbudgeted_, filling);
   for (const Segment& segment : segments) entries_.push_back({segment, segment.usage.peak <= budget_});

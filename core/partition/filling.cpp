@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "graph/sort.hpp"
+#include "partition/orders.hpp"
 #include "partition/stage_meter.hpp"
 
 namespace remat::stages {
@@ -38,7 +39,7 @@ class Filler {
         high = best.bottleneck();
       }
     }
-    Filling filling{best.front};
+    Filling filling{.cuts = best.front, .middle_peak = best.middle_peak};
     filling.cuts.insert(filling.cuts.end(), best.back.begin(), best.back.end());
     if (best.middle_fits) {
       filling.bottleneck = best.bottleneck();
@@ -57,6 +58,7 @@ class Filler {
     std::vector<std::int32_t> back;
     double filled_cost = 0;
     double middle_cost = 0;
+    Bytes middle_peak = 0;
     bool middle_fits = false;
 
     [[nodiscard]] double bottleneck() const { return std::max(filled_cost, middle_cost); }
@@ -100,6 +102,7 @@ class Filler {
     }
     const StageUsage rest = middle();
     cuts.middle_cost = rest.cost(problem_);
+    cuts.middle_peak = rest.least_peak;
     cuts.middle_fits = rest.peak <= problem_.stage_budget;
     return cuts;
   }
@@ -123,6 +126,41 @@ class Filler {
 
 Filling fill_stages(const PartitionProblem& problem, const Order& order) {
   return Filler(problem, order).run();
+}
+
+Order nest_lifetimes(const Graph& graph, const Order& order) {
+  const std::vector<Bytes> widths = cut_widths(graph, order);
+  const auto widest = static_cast<std::int32_t>(std::ranges::max_element(widths) - widths.begin()) + 1;
+  // An operator before that cut goes first if its last reader beyond the cut comes late. If it has no such
+  // reader, it goes as early as the operators that wait for it.
+  const auto count = static_cast<std::uint32_t>(graph.size());
+  Keys keys(count, count);
+  for (std::int32_t position = graph.size() - 1; position >= 0; --position) {
+    const OpIndex op = order[position];
+    if (position >= widest) {
+      keys[op] = count + position;
+      for (const OpIndex input : graph.inputs(op)) keys[input] = std::min(keys[input], count - position);
+    } else if (keys[op] == count) {
+      for (const OpIndex reader : graph.readers(op)) keys[op] = std::min(keys[op], keys[reader]);
+    }
+  }
+  return order_by([&](OpIndex op) { return graph.readers(op); }, keys);
+}
+
+std::vector<Bytes> cut_widths(const Graph& graph, const Order& order) {
+  std::vector<std::size_t> reads(graph.result_count());
+  std::vector<Bytes> widths;
+  Bytes live = 0;
+  for (const OpIndex op : order) {
+    for (const ResultIndex result : graph.results(op)) {
+      if (!graph.result_readers(result).empty()) live += sent_size(graph, result);
+    }
+    for (const ResultIndex input : graph.reads(op)) {
+      if (++reads[input] == graph.result_readers(input).size()) live -= sent_size(graph, input);
+    }
+    widths.push_back(live);
+  }
+  return widths;
 }
 
 }  // namespace remat::stages

@@ -13,6 +13,8 @@ struct Filling {
   std::vector<std::int32_t> cuts;
   /// The cuts give this bottleneck with no recomputation. It is infinite if some stage needs any.
   double bottleneck = std::numeric_limits<double>::infinity();
+  /// No plan of the stage in the middle has a lower peak than this.
+  Bytes middle_peak = 0;
 };
 
 /// Cuts a topological order greedily into stages that fit the stage budget as they are, and balances their
@@ -22,5 +24,12 @@ struct Filling {
 /// middle. In a training step, that is the only stage with both passes of its layers, and so the only one
 /// that can save memory by recomputing. The problem must have a stage budget.
 [[nodiscard]] Filling fill_stages(const PartitionProblem& problem, const Order& order);
+
+/// Rearranges the part of a topological order before its widest cut, so that what is read last is made first.
+/// The stages at the two ends then exchange results with each other, and not with the middle.
+[[nodiscard]] Order nest_lifetimes(const Graph& graph, const Order& order);
+
+/// Returns the bytes that cross the cut after each operator of a topological order.
+[[nodiscard]] std::vector<Bytes> cut_widths(const Graph& graph, const Order& order);
 
 }  // namespace remat::stages

@@ -110,6 +110,10 @@ Order by_index(Op count) {
 }
 
 Order order_by(const Model& model, const Keys& keys) {
+  return order_by([&](Op op) { return model.readers[op]; }, keys);
+}
+
+Order order_by(const std::function<std::span<const Op>(Op)>& readers_of, const Keys& keys) {
   std::priority_queue<std::uint64_t, std::vector<std::uint64_t>, std::greater<>> ready;
   const auto make_ready = [&](Op op) {
     ready.push(std::uint64_t{keys[op]} << 32U | static_cast<std::uint32_t>(op));
@@ -119,7 +123,7 @@ Order order_by(const Model& model, const Keys& keys) {
     ready.pop();
     return op;
   };
-  return topological_order(model.count(), [&](Op op) { return model.readers[op]; }, make_ready, take_lowest);
+  return topological_order(static_cast<Op>(keys.size()), readers_of, make_ready, take_lowest);
 }
 
 Keys keys_of(const Order& order) {

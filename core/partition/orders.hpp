@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "graph/random.hpp"
@@ -15,6 +17,7 @@ using Keys = std::vector<std::uint32_t>;
 
 /// Returns the order that the keys stand for, by Kahn's algorithm.
 [[nodiscard]] Order order_by(const Model& model, const Keys& keys);
+[[nodiscard]] Order order_by(const std::function<std::span<const Op>(Op)>& readers_of, const Keys& keys);
 
 /// Returns evenly spread keys that stand for this order.
 [[nodiscard]] Keys keys_of(const Order& order);

@@ -29,23 +29,16 @@ void add_cuts_at(const Order& order, const std::vector<std::int32_t>& ends, std:
 void add_narrow_cuts(const Graph& graph, const Order& order, std::int64_t count, std::vector<Ideal>& cuts) {
   double total_time = 1;
   for (const OpIndex op : order) total_time += static_cast<double>(graph.time_cost(op));
-  std::vector<std::size_t> reads(graph.result_count());
+  const std::vector<Bytes> widths = cut_widths(graph, order);
   std::vector<Bytes> narrowest(count, kMaxValue + 1);
   std::vector<std::int32_t> ends(count);
-  Bytes live = 0;
   double share = 0;
   for (std::int32_t position = 0; position < graph.size(); ++position) {
     const OpIndex op = order[position];
-    for (const ResultIndex result : graph.results(op)) {
-      if (!graph.result_readers(result).empty()) live += sent_size(graph, result);
-    }
-    for (const ResultIndex input : graph.reads(op)) {
-      if (++reads[input] == graph.result_readers(input).size()) live -= sent_size(graph, input);
-    }
     share += (static_cast<double>(graph.time_cost(op)) / total_time + 1.0 / graph.size()) / 2;
     const auto stretch = std::min(static_cast<std::int64_t>(share * static_cast<double>(count)), count - 1);
-    if (live >= narrowest[stretch]) continue;
-    narrowest[stretch] = live;
+    if (widths[position] >= narrowest[stretch]) continue;
+    narrowest[stretch] = widths[position];
     ends[stretch] = position + 1;
   }
   add_cuts_at(order, ends, cuts);

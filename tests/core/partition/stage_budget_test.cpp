@@ -167,6 +167,25 @@ TEST(StageBudget, FillsStagesFromBothEndsWhenNoOtherCutFits) {
   for (const PipelineStage& stage : result.stages) EXPECT_LE(stage.ops.size(), 3000U - 2 * 170);
 }
 
+TEST(StageBudget, NestsLifetimesSoThatTheEndsExchangeResultsWithEachOther) {
+  // One forward chain is listed after the other, but the backward chain reads them side by side.
+  constexpr OpId kLength = 100;
+  std::vector<testing::Row> rows;
+  for (OpId op = 0; op < 2 * kLength; ++op) {
+    rows.push_back({op % kLength == 0 ? std::vector<OpId>{} : std::vector{op - 1}, 0, 10, 1});
+  }
+  rows.push_back({{kLength - 1, 2 * kLength - 1}, 0, 10, 1});
+  for (OpId step = 1; step < kLength; ++step) {
+    rows.push_back({{2 * kLength + step - 1, kLength - 1 - step, 2 * kLength - 1 - step}, 0, 10, 1});
+  }
+  const PartitionProblem problem{.graph = graph_of(rows), .stages = 11, .stage_budget = 150};
+  const Order listed = by_index(problem.graph.size());
+  EXPECT_GT(fill_stages(problem, listed).middle_peak, 150);
+  const Order nested = nest_lifetimes(problem.graph, listed);
+  EXPECT_EQ(Order(nested.begin(), nested.begin() + 4), (Order{0, kLength, 1, kLength + 1}));
+  EXPECT_LE(fill_stages(problem, nested).middle_peak, 150);
+}
+
 TEST(StageBudget, BalancesStagesThatFitOnlyWithCutsOfTheirOwn) {
   // Half of the results are ten times as large, so stages of equal time do not fit.
   constexpr OpId kLayers = 2000;

@@ -184,7 +184,7 @@ detail::ResultTable single_results(const GraphData& data) {
   std::vector<ResultRef> inputs;
   for (OpIndex op = 0; op < data.inputs.size(); ++op) {
     inputs.clear();
-    for (const OpIndex input : data.inputs[op]) inputs.emplace_back(data.table.ids[data.position[input]]);
+    for (const OpIndex input : data.inputs[op]) inputs.push_back(data.table.ids[data.position[input]]);
     builder.add({&data.costs[op].output_mem, 1}, inputs);
   }
   return std::move(builder).finish();

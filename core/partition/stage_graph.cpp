@@ -67,7 +67,7 @@ class StageBuilder {
   [[nodiscard]] Operator marker(OpId id) const {
     Operator marker{.inputs = {id}, .once = true};
     // Reading a view would keep its base alive.
-    if (whole_.view_of(ops_[id - first_own()])) marker.marks.ignores.emplace_back(id);
+    if (whole_.view_of(ops_[id - first_own()])) marker.marks.ignores.push_back(id);
     return marker;
   }
 

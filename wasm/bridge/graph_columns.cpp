@@ -170,8 +170,7 @@ Graph graph_from_columns(const Arg& columns) {
     described.scope = scopes[op];
     described.alias = aliases[op];
     described.inputs.clear();
-    for (auto i = input_begin[op]; i < input_begin[op + 1]; ++i)
-      described.inputs.emplace_back(ids[inputs[i]]);
+    for (auto i = input_begin[op]; i < input_begin[op + 1]; ++i) described.inputs.push_back(ids[inputs[i]]);
     described.run_mem = run_mem[op];
     described.output_mem = output_mem[op];
     described.time_cost = time_cost[op];

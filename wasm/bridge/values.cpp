@@ -21,6 +21,14 @@ val to_js(std::span<const std::int64_t> numbers) {
   return typed_array<double>(std::vector<double>(numbers.begin(), numbers.end()));
 }
 
+val to_js(const std::vector<std::int32_t>& numbers) {
+  return to_js(std::span(numbers));
+}
+
+val to_js(const std::vector<std::int64_t>& numbers) {
+  return to_js(std::span(numbers));
+}
+
 val to_js(std::span<const std::uint8_t> bytes) {
   return typed_array(bytes);
 }
@@ -34,7 +42,7 @@ val to_js(std::string_view text) {
   return decoder.call<val>("decode", bytes);
 }
 
-val object(std::initializer_list<std::pair<const char*, val>> fields) {
+val object(std::initializer_list<NamedValue> fields) {
   val result = val::object();
   for (const auto& [name, value] : fields) {
     if (!value.isUndefined()) result.set(name, value);

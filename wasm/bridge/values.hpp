@@ -8,21 +8,24 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-// C++ values as JavaScript ones. Everything is copied, so nothing points into WebAssembly's memory.
+// These turn C++ values into JavaScript ones. Everything is copied, so nothing points into WebAssembly's
+// memory.
 namespace remat::wasm {
 
 using emscripten::val;
 
-/// An Int32Array.
+/// Returns an Int32Array.
 [[nodiscard]] val to_js(std::span<const std::int32_t> numbers);
-/// A Float64Array, which is exact up to kMaxValue.
+/// Returns a Float64Array, which is exact up to kMaxValue.
 [[nodiscard]] val to_js(std::span<const std::int64_t> numbers);
-/// A Uint8Array.
+/// Returns a Uint8Array.
 [[nodiscard]] val to_js(std::span<const std::uint8_t> bytes);
 [[nodiscard]] val to_js(std::string_view text);
+/// These spare each caller the code that makes a span, which adds up in the download.
+[[nodiscard]] val to_js(const std::vector<std::int32_t>& numbers);
+[[nodiscard]] val to_js(const std::vector<std::int64_t>& numbers);
 
 template <std::integral Number>
 [[nodiscard]] val to_js(Number number) {
@@ -38,17 +41,22 @@ template <typename Value>
   return value ? to_js(*value) : val::undefined();
 }
 
-/// One field of every row, as a typed array.
+/// Returns one field of every row as a typed array.
 template <typename Number, typename Row, typename Field>
 [[nodiscard]] val column_of(const std::vector<Row>& rows, Field Row::* field) {
-  std::vector<Number> column;
-  column.reserve(rows.size());
-  for (const Row& row : rows) column.push_back(static_cast<Number>(row.*field));
+  std::vector<Number> column(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) column[row] = static_cast<Number>(rows[row].*field);
   return to_js(column);
 }
 
-/// Leaves out the fields that are undefined.
-[[nodiscard]] val object(std::initializer_list<std::pair<const char*, val>> fields);
+/// Names a value for `object`. It only refers to the value, so write it within that call's arguments.
+struct NamedValue {
+  const char* name;
+  const val& value;
+};
+
+/// Makes a JavaScript object, and leaves out the fields that are undefined.
+[[nodiscard]] val object(std::initializer_list<NamedValue> fields);
 
 template <typename Items, typename Convert>
 [[nodiscard]] val array(const Items& items, Convert convert) {

@@ -22,8 +22,8 @@ Operator without_views(const Graph& graph, OpIndex op) {
   if (!graph.marks(op).ignores.empty()) {
     for (const OpIndex input : graph.inputs(op)) {
       if (std::ranges::count(read_from, input) > 0) continue;
-      copy.inputs.emplace_back(graph.id(input));
-      copy.marks.ignores.emplace_back(graph.id(input));
+      copy.inputs.push_back(graph.id(input));
+      copy.marks.ignores.push_back(graph.id(input));
     }
   }
   if (const auto target = graph.inplace_of(op)) {

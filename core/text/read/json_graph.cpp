@@ -139,9 +139,9 @@ class JsonGraphReader {
     // A number is an id and a string is a name.
     const OpId id = (target->kind == Kind::kString ? by_name_ : by_id_)(target->scalar(), target->place);
     if (key == Key::kInputs) {
-      op.inputs.emplace_back(id, result);
+      op.inputs.push_back({id, result});
     } else if (key == Key::kIgnores) {
-      op.marks.ignores.emplace_back(id, result);
+      op.marks.ignores.push_back({id, result});
     } else {
       (key == Key::kInplace ? op.marks.inplace : op.marks.identity) = ResultRef(id, result);
     }

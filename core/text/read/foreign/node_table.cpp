@@ -188,7 +188,7 @@ void NodeTable::add_operators() {
     if (node) output = {std::to_string(nodes_[*node].op.id), true, output.result, output.place};
   }
   for (const auto& [producer, reader, result] : std::exchange(edges_, {}))
-    nodes_[reader].op.inputs.emplace_back(nodes_[producer].op.id, result);
+    nodes_[reader].op.inputs.push_back({nodes_[producer].op.id, result});
   for (Node& node : nodes_) {
     Operator& op = node.op;
     std::ranges::for_each(op.marks.ignores, resolve);

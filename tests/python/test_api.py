@@ -78,6 +78,14 @@ def test_check(worked, tmp_path):
     assert raised.value.diagnostics[0].line == 5
 
 
+def test_a_version_1_plan_keeps_its_peak_and_its_buffers():
+    plans = Path(__file__).parents[1] / "fixtures" / "plans"
+    with pytest.warns(remat.InputWarning, match="version 1"):
+        plan = remat.check(remat.read(plans / "marks.txt"), plans / "v1-marks.json")
+    assert plan.peak == 270
+    assert "3. relu: in place" in remat.allocate(plan).report
+
+
 def test_min_memory_and_sweep(worked):
     assert remat.min_memory(worked).peak == 350
     plans = remat.sweep(worked, [1000, "350", 300])

@@ -39,6 +39,21 @@ test("a link's plan is replayed as it is, until Search again", async ({ bench })
   await bench.expectFigures(31, 350);
 });
 
+test("a version 1 link's marks count in Buffers alone, until the user says otherwise", async ({ bench }) => {
+  const link = (await readFile(fromRoot("tests/fixtures/plans/v1-marks.link"), "utf8")).trim();
+  await bench.open(link.slice(link.indexOf("#")));
+  await bench.expectFigures(18, 270);
+  expect(await bench.text()).toContain("identity=0");
+  await bench.showView("Buffers");
+  await bench.order.nth(2).click();
+  await expect(bench.view.locator(".step-changes")).toContainText("take over the input's buffer");
+  await bench.button("Count them everywhere").click();
+  // By today's rules the view is too large for its base to be overwritten.
+  await bench.settled();
+  await bench.order.nth(2).click();
+  await expect(bench.view.locator(".step-changes")).toContainText("allocate relu");
+});
+
 test("a link made after Stop holds the plan that was on show", async ({ bench, page, site }) => {
   await page.goto(`./#src=${site.put("long.txt", training(400, 260))}&effort=thorough`);
   await expect(bench.summary).toHaveAttribute("data-time", /\d/);

@@ -9,7 +9,7 @@
 
 namespace remat::cli {
 
-/// A plan of the user's, with the problem that it was checked against.
+/// Holds a plan of the user's, with the problem that it was checked against.
 struct CheckedPlan {
   /// Without --lanes or --sequential, it has as many lanes as the plan states.
   Problem problem;

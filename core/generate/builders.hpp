@@ -17,7 +17,7 @@ class Listing {
   OpId add(Operator op);
   void set_time_unit(TimeUnit unit) { traits_.time_scale.unit = unit; }
   [[nodiscard]] Problem finish(Bytes budget, MemoryRule rule = MemoryRule::kAdditive);
-  /// With `percent` of the file order's peak as the budget, or more where single steps are nearly that big.
+  /// Sets the budget to `percent` of the file order's peak, or more where single steps are nearly that big.
   [[nodiscard]] Problem finish_with_share(int percent);
 
  private:

@@ -20,7 +20,7 @@ T& any_of(std::vector<T>& items, Random& random) {
   return items[random.below(static_cast<std::int32_t>(items.size()))];
 }
 
-/// The inputs of each operator of the next layer. Between them they read all of the layer before.
+/// Returns the inputs of each operator of the next layer. Between them they read all of the layer before.
 std::vector<std::vector<OpId>> wire_layer(std::vector<std::vector<OpId>>& earlier, std::int32_t width,
                                           Random& random) {
   constexpr std::int32_t kLongestSkip = 30;

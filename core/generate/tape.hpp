@@ -12,29 +12,29 @@
 
 namespace remat::generate {
 
-/// A value of the forward pass, by its place on the tape.
+/// Names a value of the forward pass, by its place on the tape.
 using Tensor = std::int32_t;
 
-/// A tensor's sides and the type of its items. No sides make a scalar.
+/// Holds a tensor's sides and the type of its items. No sides make a scalar.
 struct Dims {
   enum class Type : std::uint8_t { kFloat, kIndex, kMask };
 
-  /// Those after the last are 0.
+  /// The sides after the last are 0.
   std::array<std::int64_t, 4> sides{};
   Type type = Type::kFloat;
 
-  /// In words of 4 bytes, of which a mask's items take a quarter.
+  /// Returns the size in words of 4 bytes, of which a mask's items take a quarter.
   [[nodiscard]] std::int64_t elements() const;
-  /// Such as `f32[8,512,768]`.
+  /// Returns a text such as `f32[8,512,768]`.
   [[nodiscard]] std::string text() const;
 };
 
-/// Parameters. They stay in memory throughout, so only their gradients are in the graph.
+/// Stands for parameters. They stay in memory throughout, so only their gradients are in the graph.
 struct Weight {
   std::int32_t index = 0;
 };
 
-/// What a layer's backward operators read besides the gradient of its output.
+/// Says what a layer's backward operators read besides the gradient of its output.
 enum class Saves : std::uint8_t {
   /// There is no backward operator: each input's gradient is the output's, as for a sum.
   kPassesThrough,
@@ -46,15 +46,15 @@ enum class Saves : std::uint8_t {
 };
 
 struct Layer {
-  /// A literal: the tape keeps the view.
+  /// Pass a literal, since the tape keeps the view.
   std::string_view name;
   std::vector<Tensor> inputs;
   Dims dims;
   Saves saves = Saves::kNothing;
-  /// Arithmetic, where that takes longer than moving the data.
+  /// Give the count of arithmetic operations, where those take longer than moving the data.
   std::int64_t flops = 0;
   std::optional<Weight> weight;
-  /// Scratch memory, in elements.
+  /// It needs this many elements of scratch memory.
   std::int64_t scratch = 0;
 };
 
@@ -68,20 +68,20 @@ class Tape {
   /// The layers from here on, and their backward operators, belong to this module.
   void enter(std::string scope);
   Weight weight(Dims dims);
-  /// Data, which takes no gradient.
+  /// Adds data, which takes no gradient.
   Tensor input(std::string_view name, Dims dims) { return apply({name, {}, dims}); }
   Tensor apply(Layer layer);
-  /// The same value, through which no gradient flows.
+  /// Returns the same value, through which no gradient flows.
   Tensor detach(Tensor tensor);
   [[nodiscard]] Dims dims(Tensor tensor) const { return entries_[tensor].layer.dims; }
 
-  /// An elementwise layer, the size of its first input.
+  /// Adds an elementwise layer, which has the size of its first input.
   Tensor map(std::string_view name, std::vector<Tensor> inputs, Saves saves);
   Tensor add(Tensor a, Tensor b) { return map("Add", {a, b}, Saves::kPassesThrough); }
   Tensor multiply(Tensor a, Tensor b) { return map("Mul", {a, b}, Saves::kOtherInputs); }
-  /// Along the second side.
+  /// Joins the inputs along their second side.
   Tensor concat(std::vector<Tensor> inputs);
-  /// A layer that is linear in `x`, with `fan_in` products for each element of its result.
+  /// Adds a layer that is linear in `x`, with `fan_in` products for each element of its result.
   Tensor linear(std::string_view name, Tensor x, Dims dims, std::int64_t fan_in, std::optional<Weight> weight,
                 std::int64_t scratch = 0);
   Tensor normalize(std::string_view name, Tensor x, std::optional<Weight> weight);
@@ -102,7 +102,7 @@ class Tape {
   };
   struct Parameters {
     Dims dims;
-    /// The earliest layer that uses them, which is the last to add to their gradient.
+    /// This is the earliest layer that uses them, which is the last to add to their gradient.
     Tensor first_use = -1;
     OpId gradient = kNone;
   };
@@ -119,7 +119,7 @@ class Tape {
   std::vector<Parameters> weights_;
   std::vector<Dims> op_dims_;
   std::vector<std::string> scopes_{""};
-  /// The one that operators are being added to.
+  /// New operators get the scope at this position.
   std::int32_t scope_ = 0;
   std::vector<OpId> updates_;
 };

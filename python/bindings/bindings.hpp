@@ -22,7 +22,7 @@ namespace remat::python {
 
 namespace nb = nanobind;
 
-/// Whether it is an error, and its line, column and message.
+/// Carries a diagnostic to Python: whether it is an error, and its line, column and message.
 using Finding = std::tuple<bool, std::int32_t, std::int32_t, std::string>;
 
 inline Finding finding(const Diagnostic& found) {
@@ -40,7 +40,7 @@ inline std::string_view view(const nb::bytes& bytes) {
   return {bytes.c_str(), bytes.size()};
 }
 
-/// What a word was parsed as. Throws std::invalid_argument if it is none of the `choices`.
+/// Returns what a word was parsed as. Throws std::invalid_argument if it is none of the `choices`.
 template <typename Value>
 Value chosen(std::optional<Value> parsed, std::string_view word, std::string_view choices) {
   if (!parsed)
@@ -48,12 +48,12 @@ Value chosen(std::optional<Value> parsed, std::string_view word, std::string_vie
   return *parsed;
 }
 
-/// A plan with its problem. A plan that was given rather than found has no solution.
+/// Holds a plan with its problem. A plan that was given rather than found has no solution.
 struct Outcome {
   Problem problem;
   Plan plan;
   std::optional<Solution> solution;
-  /// Without a plan: the operator that sets the least budget.
+  /// When there is no plan, this operator sets the least budget.
   std::optional<OpIndex> bottleneck;
   /// If a plan that was read came with this graph, its buffers are found on it; see PlanFile.
   std::optional<Graph> allocation_graph;

@@ -37,7 +37,7 @@ std::string state(const Outcome& outcome, const std::string& name, bool as_file)
   return link::write(state, as_file ? link::Carrier::kFile : link::Carrier::kFragment);
 }
 
-/// For a valid plan whose bound an earlier search of the same problem proved.
+/// Adds a bound to a valid plan. An earlier search of the same problem must have proved it.
 Outcome with_bound(Outcome outcome, Time lower_bound) {
   const Replay figures = replay(outcome.problem, outcome.plan);
   outcome.solution = {.status = figures.time == lower_bound ? Status::kOptimal : Status::kFeasible,
@@ -48,7 +48,7 @@ Outcome with_bound(Outcome outcome, Time lower_bound) {
   return outcome;
 }
 
-/// For a search that found no plan that its caller can use, given the leanest one that the caller has.
+/// Reports a search that found no plan that its caller can use, given the leanest one that the caller has.
 Outcome falling_short(Outcome outcome, const Outcome& leanest) {
   Solution solution = outcome.solution.value_or(Solution{});
   if (solution.has_plan()) solution = {.memory_bound = solution.memory_bound};

@@ -14,10 +14,10 @@ namespace {
 
 using namespace nb::literals;
 
-/// As JSON, and for people.
+/// Holds a report as JSON, and as text for people.
 using Reports = std::pair<std::string, std::string>;
 
-/// The enumerator at the word's position.
+/// Returns the enumerator at the word's position.
 template <typename Enum>
 std::optional<Enum> listed(std::string_view word, std::initializer_list<std::string_view> words) {
   const auto* const found = std::ranges::find(words, word);
@@ -38,7 +38,7 @@ Outcome outcome_of(const Problem& problem, const Solution& solution) {
   return {problem, solution.plan, solution, explained ? solution.memory_bound.op : std::nullopt};
 }
 
-/// One search. It runs without the GIL, while another thread may watch and stop it.
+/// Runs one search without the GIL, while another thread may watch and stop it.
 class Search {
  public:
   Search(std::string_view effort, std::uint64_t seed, double gap, int threads,

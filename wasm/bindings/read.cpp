@@ -89,7 +89,7 @@ val origin_to_js(const Origin& origin) {
        {"isPlan", if_so(origin.is_plan)}});
 }
 
-/// From a file's size and first bytes, so that one which is not to be read whole need not be loaded.
+/// Judges a file by its size and first bytes, so that one which is not to be read whole need not be loaded.
 val inspect_call(Request& request) {
   const std::string head = request.args["input"].text();
   std::vector<Diagnostic> diagnostics;

@@ -31,7 +31,7 @@ val lists(const Graph& graph, std::int32_t count, Get get) {
 
 using GetText = std::string_view (Graph::*)(std::int32_t) const;
 
-/// Undefined if all are empty.
+/// Returns undefined if all the texts are empty.
 val texts_if_any(const Graph& graph, std::int32_t count, GetText get) {
   for (std::int32_t row = 0; row < count; ++row) {
     if (!(graph.*get)(row).empty()) return lists<std::uint8_t>(graph, count, get);
@@ -56,7 +56,7 @@ class Texts {
   std::vector<std::int32_t> begin_;
 };
 
-/// What the columns leave out of an operator.
+/// Visits what the columns leave out of an operator.
 template <typename Op, typename Visit>
 void for_each_detail(Op& op, Visit visit) {
   auto& marks = op.marks;
@@ -71,7 +71,7 @@ void for_each_trait(Traits& traits, Visit visit) {
                                                traits.estimated);
 }
 
-/// The traits, the list of the operators that have details, and then the details of each.
+/// Packs the traits, the list of the operators that have details, and then the details of each.
 Message pack_details(const Graph& graph) {
   const auto has_several = [&](OpIndex op) { return graph.results(op).size() > 1; };
   std::vector<OpIndex> detailed;

@@ -144,7 +144,7 @@ class Allocation {
     }
   }
 
-  /// What the text would have said, for a user who is not looking at it.
+  /// Prints what the text would have said, for a user who is not looking at it.
   void warn(const report::LayoutFacts& facts, bool fits) const {
     const auto memory = [&](Bytes amount) { return facts.memory().exact(amount); };
     if (!fits) {

@@ -14,7 +14,7 @@
 namespace remat::cli {
 namespace {
 
-/// Where `./run` serves the page.
+/// `./run` serves the page at this address.
 constexpr const char* kLocalPage = "http://localhost:4173/";
 constexpr std::int32_t kMostLanes = 1024;
 constexpr std::int64_t kLongestChatLink = 2000;
@@ -32,7 +32,7 @@ void check_lanes(const Problem& problem) {
   throw UsageError("the page takes up to " + std::to_string(kMostLanes) + " lanes; give --lanes a number");
 }
 
-/// The user's own text, unless a flag that the page has no field for must be written into the graph.
+/// Returns the user's own text, unless a flag that the page has no field for must be written into the graph.
 std::string graph_text(const InputFile& input, GraphFile file, const Overrides& overrides,
                        const Arguments& arguments) {
   const bool is_as_read =

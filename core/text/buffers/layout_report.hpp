@@ -10,7 +10,7 @@
 
 namespace remat::report {
 
-/// The plan behind a layout.
+/// Refers to the plan behind a layout.
 struct PlanStorage {
   const PlanFacts& facts;
   const PlanBuffers& found;
@@ -20,22 +20,22 @@ struct PlanStorage {
   [[nodiscard]] std::span<const CopyStorage> results(RunIndex run) const;
 };
 
-/// A layout with everything that a report says about it. It refers to all of them.
+/// Gathers all that a report says about a layout. What it refers to must outlive it.
 struct LayoutFacts {
   std::span<const Buffer> buffers;
   const AllocateOptions& options;
   const Layout& layout;
-  /// Null for a table of buffers.
+  /// A table of buffers has no plan, and leaves this null.
   const PlanStorage* plan = nullptr;
   bool stopped = false;
 
-  /// kInfeasible and kUnknown concern the capacity. kOptimal: no arena is smaller.
+  /// kInfeasible and kUnknown concern the capacity, and kOptimal means that no arena is smaller.
   [[nodiscard]] Status status() const;
-  /// By how much the arenas together exceed the plan's budget, or 0.
+  /// Returns by how much the arenas together exceed the plan's budget, or 0.
   [[nodiscard]] Bytes over_budget() const;
-  /// When they do: a budget that leaves room for the same share of waste, if there is one.
+  /// If they exceed it, this returns a budget that leaves room for the same share of waste, if there is one.
   [[nodiscard]] std::optional<Bytes> tighter_budget() const;
-  /// Pool blocks or slots, over all devices.
+  /// Counts the pool blocks or slots of all devices.
   [[nodiscard]] std::int64_t block_count() const;
   /// A table of buffers counts bytes.
   [[nodiscard]] MemoryText memory() const {

@@ -80,7 +80,7 @@ class LayoutText {
            repeat_mark(plan_->facts.replay.repeat[run]);
   }
 
-  /// The result that first needs the buffer.
+  /// Names the result that first needs the buffer.
   [[nodiscard]] std::string buffer_name(BufferIndex buffer) const {
     const RunIndex run = plan_->found.first_run[buffer];
     const std::string& id = facts_.buffers[buffer].id;

@@ -19,12 +19,12 @@ constexpr std::string_view kStarts = "starts";
 constexpr char kEssential = '!';
 /// Says that the graph's marks count as memory, which they did not at first.
 constexpr std::string_view kMarksCount = "!marks";
-/// What a reader is told in its absence, as a setting.
+/// If that field is absent, the caller is given this setting.
 constexpr std::string_view kMarks = "marks";
 constexpr std::string_view kInAllocation = "allocation";
 /// Says that the graph's missing figures are not made up, as they were at first.
 constexpr std::string_view kFiguresHold = "!figures";
-/// The setting that a reader is given in its absence; see ReadOptions::lenient.
+/// If that field is absent, the caller is given this setting; see ReadOptions::lenient.
 constexpr std::string_view kLenient = "lenient";
 constexpr std::size_t kLongestName = 64;
 
@@ -40,7 +40,7 @@ bool add_name(std::vector<std::string_view>& seen, std::string_view name) {
   return true;
 }
 
-/// The ways in which a graph's figures depend on the release that made its link.
+/// Lists the ways in which a graph's figures depend on the release that made its link.
 struct Dependence {
   bool on_marks = false;
   bool on_lenience = false;
@@ -71,7 +71,7 @@ bool is_plan_for_misreading(const State& state) {
          !std::ranges::all_of(state.plan->ids, [&](OpId id) { return graph.find_id(id).has_value(); });
 }
 
-/// Unsigned LEB128.
+/// Appends the number as unsigned LEB128.
 void append_number(std::string& bytes, std::uint64_t number) {
   for (; number >= 0x80; number >>= 7U) bytes += static_cast<char>((number & 0x7FU) | 0x80U);
   bytes += static_cast<char>(number);

@@ -14,25 +14,26 @@
 // The format of links and saved files; see docs/links.md. Every release must read what an earlier one wrote.
 namespace remat::link {
 
-/// The same in every build, so that what one writes any other can read.
+/// The limits are the same in every build, so that what one writes any other can read.
 struct Limits {
-  /// Of the fields, once inflated.
+  /// The fields may take this many bytes once inflated.
   std::size_t bytes = std::size_t{256} << 20U;
   std::size_t runs = 10'000'000;
   std::size_t fields = 1000;
 };
 
-/// A plan by the ids in the graph's text, which outlive any change to how a Graph numbers its operators.
+/// Stores a plan by the ids in the graph's text, which outlive any change to how a Graph numbers its
+/// operators.
 struct StoredPlan {
   std::vector<OpId> ids;
-  /// Empty when every run starts as the one before it ends.
+  /// Leave it empty when every run starts as the one before it ends.
   std::vector<Time> starts;
 
   bool operator==(const StoredPlan&) const = default;
 };
 
 struct State {
-  /// The graph's text, in UTF-8.
+  /// This is the graph's text, in UTF-8.
   std::string graph;
   std::optional<StoredPlan> plan;
   /// These hold the settings, the view and the selection, as names and texts. No name may occur twice.
@@ -44,7 +45,7 @@ struct State {
 };
 
 enum class Carrier : std::uint8_t {
-  /// What follows the `#` of an address.
+  /// The state follows the `#` of an address.
   kFragment,
   kFile,
 };

@@ -11,7 +11,7 @@ namespace {
 using Origin = Value::Origin;
 using text::kNowhere;
 
-/// The entry of Rule::gradient for one input. An unknown operator is taken to read all that it can.
+/// Returns the entry of Rule::gradient for one input. An unknown operator is taken to read all that it can.
 std::string_view gradient_of(const Operation& operation, std::size_t input) {
   if (!operation.gradient) return "0123456789y";
   std::string_view rest = *operation.gradient;
@@ -108,7 +108,7 @@ class BackwardPass {
     gradient_types_[output] = quantises ? tensor(input).type : gradient_types_[input];
   }
 
-  /// One number from all the model's outputs, whose gradients read them again.
+  /// Adds one number made from all the model's outputs, whose gradients read them again.
   ValueIndex add_loss() {
     std::vector<ValueIndex> outputs = network_.outputs;
     std::erase_if(outputs, [&](ValueIndex output) { return !learns_[output]; });
@@ -121,7 +121,7 @@ class BackwardPass {
     return loss;
   }
 
-  /// What the forward operation keeps for its gradient, as one more output of it.
+  /// Returns what the forward operation keeps for its gradient, as one more output of it.
   ValueIndex saved(Operation& operation, char what) {
     if (text::is_one_of(what, "im") && operation.outputs.size() > 1 && operation.outputs[1] != kAbsent)
       return operation.outputs[1];
@@ -212,12 +212,12 @@ class BackwardPass {
   }
 
   Network& network_;
-  /// How many operations the forward pass has. The lists below are over its values.
+  /// The forward pass has this many operations. The lists below are over its values.
   std::size_t forward_;
   std::vector<bool> is_weight_;
-  /// Whether it depends on a weight, and so needs a gradient.
+  /// Tells for each value whether it depends on a weight, and so needs a gradient.
   std::vector<bool> learns_;
-  /// Of the values that learn though they are not real.
+  /// These are the gradients' types, for the values that learn though they are not real.
   std::vector<Type> gradient_types_;
   std::vector<ValueIndex> gradients_;
 };

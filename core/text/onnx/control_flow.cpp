@@ -16,7 +16,7 @@ Bytes bytes_of(std::span<const Tensor> tensors) {
   return total;
 }
 
-/// The value of a constant with one element. One that stems from a largest size is not certain.
+/// Returns the value of a constant with one element. One that stems from a largest size is not certain.
 std::optional<double> certain_value(const Tensor& tensor) {
   return tensor.values && tensor.values->size() == 1 && !tensor.at_most
              ? std::optional(tensor.values->front())
@@ -32,7 +32,7 @@ Tensor without_values(Tensor tensor) {
   return tensor;
 }
 
-/// The inputs from `first` on, none of which may be left out.
+/// Returns the inputs from `first` on, none of which may be left out.
 Tensors inputs_from(const Site& site, std::size_t first) {
   Tensors tensors;
   for (std::size_t i = first; i < site.inputs.size(); ++i) {
@@ -210,7 +210,7 @@ class Loop {
     return true;
   }
 
-  /// For iterations that all have the same shapes.
+  /// Call this only for iterations that all have the same shapes.
   void repeat(const BodyRun& each, bool never_ends_early) {
     const bool stacks = site_.node.outputs.size() > start_.size();
     if (!most_ && stacks) {
@@ -235,9 +235,9 @@ class Loop {
   const Body& body_;
   Tensors start_;
   std::string count_name_;
-  /// The most iterations that there can be, if that is known.
+  /// There can be no more iterations than this, if a limit is known.
   std::optional<std::int64_t> most_;
-  /// Whether a condition can end it sooner.
+  /// If true, a condition can end it sooner.
   bool has_condition_ = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 using text::cite;
 
-/// The inputs of shape [0] that stand for no axes, no scales or only a type. They empty nothing.
+/// Finds the inputs of shape [0] that stand for no axes, no scales or only a type. They empty nothing.
 std::set<std::string_view> empty_settings(const Body& graph) {
   std::set<std::string_view> names;
   for (const Declaration& input : graph.inputs) {

@@ -10,11 +10,11 @@
 
 namespace remat::onnx {
 
-/// The names that one graph, subgraph or call of a function sees.
+/// Holds the names that one graph, subgraph or call of a function sees.
 struct Frame {
-  /// Of a subgraph: the graph around it.
+  /// A subgraph also sees the names of this graph around it.
   const Frame* outer = nullptr;
-  /// Of a function: the caller's attributes, what goes before its nodes' names, and its module.
+  /// A function has its caller's attributes, a prefix for its nodes' names, and a module.
   Attributes arguments;
   std::string prefix;
   std::string scope;
@@ -25,16 +25,16 @@ struct Frame {
   [[nodiscard]] std::optional<ValueIndex> find(std::string_view name) const;
 };
 
-/// A node whose names have been looked up.
+/// Stands for a node whose names have been looked up.
 struct Site {
   const Node& node;
   Frame& frame;
   Attributes attributes;
   Operation operation;
-  /// Null for an input that is left out.
+  /// An input that is left out is null.
   std::vector<const Tensor*> inputs;
 
-  /// A message that names the node.
+  /// Returns a message that names the node.
   [[nodiscard]] std::string about(const std::string& why) const;
   [[noreturn]] void fail(const std::string& why) const { throw Invalid(about(why)); }
   [[nodiscard]] const Body& body(std::string_view name) const;
@@ -43,7 +43,7 @@ struct Site {
   }
 };
 
-/// One pass through a subgraph.
+/// Records one pass through a subgraph.
 struct BodyRun {
   std::vector<Tensor> outputs;
   InnerCost cost;
@@ -58,7 +58,7 @@ class Inference {
 
   [[nodiscard]] FreeDimensions& dims() { return dims_; }
   [[nodiscard]] Caveats& caveats() { return network_.caveats; }
-  /// Whether so many more nodes may be visited for a result that is only more exact.
+  /// Tells whether so many more nodes may be visited for a result that is only more exact.
   [[nodiscard]] bool can_spare(double nodes) const;
   [[nodiscard]] Call call_of(const Site& site);
 
@@ -91,15 +91,15 @@ class Inference {
   Network network_;
   std::size_t elements_left_;
   std::size_t nodes_ = 0;
-  /// What numbers the nodes that have no names. Passes through subgraphs leave it as it was.
+  /// This numbers the nodes that have no names. Passes through subgraphs leave it as it was.
   std::size_t node_number_ = 0;
   std::size_t parts_ = 0;
 };
 
-/// A node's outputs as the file or the user states them.
+/// Holds a node's outputs as the file or the user states them.
 struct StatedShapes {
   std::vector<Tensor> outputs;
-  /// What keeps them from being used, as the end of a sentence; or nothing.
+  /// This says what keeps them from being used, as the end of a sentence. It is empty if nothing does.
   std::string lack;
 };
 

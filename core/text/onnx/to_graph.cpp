@@ -10,16 +10,16 @@
 namespace remat::onnx {
 namespace {
 
-/// What is computed once, when the model is loaded.
+/// Says what is computed once, when the model is loaded.
 enum class Folding : std::uint8_t {
-  /// All that follows from constants alone, and arithmetic on shapes.
+  /// All that follows from constants alone is folded, and so is arithmetic on shapes.
   kConstants,
-  /// Only the arithmetic on shapes.
+  /// Only the arithmetic on shapes is folded.
   kShapes,
   kNothing,
 };
 
-/// Whether it is as small as a shape, or as the scales that go with one.
+/// Tells whether it is as small as a shape, or as the scales that go with one.
 bool is_shape_sized(const Tensor& tensor) {
   constexpr std::int64_t kMostScales = 8;
   return tensor.elements() <= (is_real(tensor.type) ? kMostScales : std::int64_t{2 * kMaxRank});
@@ -29,7 +29,7 @@ class GraphMaker {
  public:
   GraphMaker(const Network& network, Folding folding) : network_(network), folding_(folding) {}
 
-  /// Empty if no operation runs.
+  /// Returns an empty graph if no operation runs.
   Graph run(std::span<const Operation> operations, std::span<const ValueIndex> outputs) && {
     std::vector<const Operation*> running;
     for (const Operation& operation : operations) {
@@ -56,17 +56,17 @@ class GraphMaker {
 
  private:
   struct Use {
-    /// Whether it depends on the model's inputs, or on chance.
+    /// If true, it depends on the model's inputs, or on chance.
     bool varies = false;
-    /// Whether it depends on the shape of something that varies.
+    /// If true, it depends on the shape of something that varies.
     bool follows_shapes = false;
-    /// The value that it is a view of, or itself.
+    /// It is a view of this value, or else names itself.
     ValueIndex storage = kAbsent;
     const Operation* last_reader = nullptr;
-    /// Absent for inputs and constants.
+    /// Inputs and constants have no result.
     std::optional<ResultRef> result;
     bool is_held = false;
-    /// Its position among the graph's weights, once an operator has read it.
+    /// This is its position among the graph's weights, once an operator has read it.
     std::optional<std::int32_t> weight;
   };
 

@@ -12,7 +12,7 @@
 
 namespace remat::text {
 
-/// The PlanFile that a plan's reader is filling in.
+/// Holds the PlanFile that a plan's reader is filling in.
 class PlanDraft {
  public:
   PlanDraft(Source& source, Problem problem) : source_(source), problem_(std::move(problem)) {
@@ -24,11 +24,12 @@ class PlanDraft {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Plan& plan() const { return file_.plan; }
 
-  /// The position of the operator with this identifier or name, or NameIndex::kMissing or kRepeated.
+  /// Returns the position of the operator with this identifier or name, or NameIndex::kMissing or kRepeated.
   [[nodiscard]] OpIndex find_name(std::string_view name);
-  /// Whether resolve would find anything, be it one operator or several.
+  /// Tells whether resolve would find anything, be it one operator or several.
   [[nodiscard]] bool knows(std::string_view word);
-  /// The operator that an id or a name stands for, with or without primes after it. Fails if none does.
+  /// Returns the operator that an id or a name stands for, with or without primes after it. Fails if none
+  /// does.
   [[nodiscard]] OpIndex resolve(std::string_view word, Place place);
 
   /// Either every run has a start or none has.
@@ -40,12 +41,12 @@ class PlanDraft {
   }
   /// Converts the graph for a version 1 plan. Call it before any check that depends on memory.
   void set_version_1();
-  /// For a form in which a number is known to be an id, even if it is some operator's name too.
+  /// Call this for a form in which a number is known to be an id, even if it is some operator's name too.
   void expect_ids() { doubts_numbers_ = false; }
   /// Keeps the first.
   void set_flaw(Place place, const std::string& message);
-  /// The replay on as many lanes as the plan needs, if it breaks no rule; otherwise Replay::violation is
-  /// the news and nothing more need be checked.
+  /// Returns the replay on as many lanes as the plan needs, if it breaks no rule; otherwise Replay::violation
+  /// is the news and nothing more need be checked.
   [[nodiscard]] std::optional<Lifetimes> valid_replay() const;
 
   [[nodiscard]] PlanFile finish();
@@ -56,16 +57,16 @@ class PlanDraft {
   Source& source_;
   Problem problem_;
   PlanFile file_;
-  /// With their typography simplified, as that of the plan's text is.
+  /// The names have their typography simplified, as the plan's text has.
   std::vector<std::string> plain_names_;
   std::optional<NameIndex> names_;
   std::optional<NameIndex> identifiers_;
   bool doubts_numbers_ = true;
 };
 
-/// Ids and names however they are listed, or the order in the report of `remat solve`.
+/// Reads ids and names however they are listed, or the order in the report of `remat solve`.
 void read_order(PlanDraft& draft);
-/// Whether the text is a list of `run` and `free` operations.
+/// Tells whether the text is a list of `run` and `free` operations.
 [[nodiscard]] bool starts_operations(PlanDraft& draft);
 void read_operations(PlanDraft& draft);
 

@@ -14,12 +14,13 @@ namespace {
 constexpr std::string_view kSignature = "# remat ops ";
 constexpr CopyIndex kNone = -1;
 
-/// A copy as the operations treat it: a reference to storage, which goes when its last reference is freed.
+/// Stands for a copy as the operations treat it: a reference to storage, which goes when its last reference
+/// is freed.
 struct Handle {
   Place freed_at = nullptr;
-  /// How many runs are written above its `free`.
+  /// This many runs are written above its `free`.
   RunIndex runs_before_free = 0;
-  /// The next copy of the same result.
+  /// This is the next copy of the same result.
   CopyIndex next = kNone;
 };
 
@@ -99,7 +100,7 @@ class OperationsReader {
     return "result " + std::to_string(result - graph_.first_result(op)) + " of " + label(op);
   }
 
-  /// Where the latest copy was freed, if it was.
+  /// Returns where the latest copy was freed, if it was.
   [[nodiscard]] Place freed_at(ResultIndex result) const {
     return latest_[result] == kNone ? nullptr : handles_[latest_[result]].freed_at;
   }
@@ -146,7 +147,7 @@ class OperationsReader {
     }
   }
 
-  /// The runs that start after the replay has freed some storage and before the operations do.
+  /// Names the runs that start after the replay has freed some storage and before the operations do.
   struct Overstay {
     ResultIndex result = 0;
     RunIndex begin = 0;
@@ -222,9 +223,9 @@ class OperationsReader {
   Source& source_;
   const Graph& graph_;
   std::vector<Place> run_places_;
-  /// By copy.
+  /// Each copy has one handle.
   std::vector<Handle> handles_;
-  /// For each result, its latest copy, and its earliest that is not yet freed.
+  /// For each result, these give its latest copy, and its earliest that is not yet freed.
   std::vector<CopyIndex> latest_;
   std::vector<CopyIndex> oldest_held_;
   bool any_free_ = false;

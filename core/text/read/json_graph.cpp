@@ -19,7 +19,7 @@ bool is_operator_list(std::string_view key) {
   return same_ignoring_case(key, "operators") || same_ignoring_case(key, "nodes");
 }
 
-/// Free for other programs' use.
+/// Tells whether the key is one of those that are free for other programs' use.
 bool is_ignored(const JsonValue& member) {
   return member.key == "metadata" || member.key == "$schema";
 }
@@ -103,7 +103,7 @@ class JsonGraphReader {
     if (name == nullptr) op.name = std::to_string(op.id);
   }
 
-  /// The parts of an operator that only JSON has.
+  /// Reads the parts of an operator that only JSON has.
   void read_result_part(Operator& op, const JsonValue& member) {
     const auto is = [&](std::string_view key, bool unset) {
       if (!is_spelt(member.key, key)) return false;

@@ -10,7 +10,7 @@
 namespace remat::report {
 namespace {
 
-/// Enough for every block of a large transformer. JSON has all the rows.
+/// This is enough for every block of a large transformer. JSON has all the rows.
 constexpr std::size_t kMostModules = 48;
 constexpr std::size_t kMostKinds = 12;
 /// A shorter plan is read at a glance.
@@ -20,7 +20,7 @@ bool matters(const BreakdownRow& row) {
   return row.recomputations > 0 || row.kept > 0 || row.saved != 0;
 }
 
-/// Those that matter, in as many levels as fit.
+/// Returns the rows that matter, in as many levels as fit.
 std::vector<BreakdownRow> outer_modules(const std::vector<BreakdownRow>& modules) {
   std::vector<std::size_t> depth;
   std::vector<std::size_t> count_at;

@@ -15,9 +15,9 @@ class MemoryText {
 
   [[nodiscard]] bool counts_slots() const { return slots_; }
   [[nodiscard]] std::string_view unit() const { return slots_ ? "slots" : "bytes"; }
-  /// `1,024 bytes` or `3 slots`.
+  /// Writes `1,024 bytes` or `3 slots`.
   [[nodiscard]] std::string count(Bytes amount) const { return counted(amount, slots_ ? "slot" : "byte"); }
-  /// As exact_bytes and rounded_bytes.
+  /// These two write bytes as exact_bytes and rounded_bytes do.
   [[nodiscard]] std::string exact(Bytes amount) const { return slots_ ? count(amount) : exact_bytes(amount); }
   [[nodiscard]] std::string rounded(Bytes amount) const {
     return slots_ ? count(amount) : rounded_bytes(amount);

@@ -16,7 +16,7 @@
 // The parts that remat/write.hpp puts together, for commands that add to them.
 namespace remat::report {
 
-/// A plan with its replay and the totals that reports quote. It refers to the problem and the plan.
+/// Holds a plan's replay and the totals that reports quote. The problem and the plan must outlive it.
 struct PlanFacts {
   PlanFacts(const Problem& problem, const Plan& plan);
   PlanFacts(const PlanFacts&) = delete;
@@ -26,11 +26,11 @@ struct PlanFacts {
   const Plan& plan;
   Lifetimes lives;
   Replay& replay;
-  /// The time of running each required operator once.
+  /// Running each required operator once takes this long.
   Time base_time = 0;
   RunIndex recomputations = 0;
   Time recomputed_time = 0;
-  /// Operators that are neither required nor run.
+  /// These operators are neither required nor run.
   std::vector<OpIndex> skipped;
 
   /// Makes this the verdict, for a fault in the plan's text that its replay cannot see.
@@ -39,46 +39,46 @@ struct PlanFacts {
   [[nodiscard]] RunIndex size() const { return replay.size(); }
   [[nodiscard]] OpIndex op(RunIndex run) const { return plan.ops[run]; }
   [[nodiscard]] Time end(RunIndex run) const { return replay.finish[run]; }
-  /// Whether the order alone does not tell when each run starts.
+  /// Tells whether the order alone does not tell when each run starts.
   [[nodiscard]] bool needs_starts() const;
-  /// Its operator's name, with repeat_mark.
+  /// Returns its operator's name, with repeat_mark.
   [[nodiscard]] std::string marked_name(RunIndex run) const;
-  /// For programs.
+  /// Writes the time with all its digits, for programs to read.
   [[nodiscard]] std::string exact(Time time) const { return exact_time(time, graph.time_scale()); }
-  /// The copies that each run's finish frees.
+  /// Lists the copies that each run's finish frees.
   [[nodiscard]] std::vector<std::vector<CopyIndex>> freed_copies() const;
 };
 
-/// The version that plans for this graph are written in. Version 2 counts marks and knows several results;
-/// on a plain graph that changes nothing, and programs that know only version 1 can go on reading.
+/// Returns the version that plans for this graph are written in. Version 2 counts marks and knows several
+/// results; on a plain graph that changes nothing, and programs that know only version 1 can go on reading.
 [[nodiscard]] inline int plan_version(const Graph& graph) {
   return graph.is_plain() ? 1 : 2;
 }
 
 [[nodiscard]] std::string_view status_word(Status status);
-/// What follows the name of a recomputation: `′`, `″`, `‴`, then `′4` and so on.
+/// Returns what follows the name of a recomputation: `′`, `″`, `‴`, then `′4` and so on.
 [[nodiscard]] std::string repeat_mark(std::int32_t repeat);
-/// What follows an operator's name or id to name its result: `[1]`, or nothing if it has only one.
+/// Returns what follows an operator's name or id to name its result: `[1]`, or nothing if it has only one.
 [[nodiscard]] std::string result_mark(const Graph& graph, ResultIndex result);
-/// For a graph whose sizes are upper bounds, what to tell people of its figures.
+/// Reports say this of a graph whose sizes are upper bounds.
 inline constexpr std::string_view kUpperBoundNote =
     "some depend on data and count at their largest, so memory is an upper bound";
-/// For GraphTraits::estimated.
+/// Reports say this of a graph that has GraphTraits::estimated.
 inline constexpr std::string_view kEstimateNote =
     "this training step is an estimate: its backward pass is derived from what each operator's gradient "
     "reads, and times are from an A100's roofline";
-/// The members that say what figures of memory mean, where they are not simply bytes.
+/// Writes the members that say what figures of memory mean, where they are not simply bytes.
 void write_memory_meaning(JsonWriter& json, const Graph& graph);
 
 [[nodiscard]] inline JsonNumber json_time(Time time, const Graph& graph) {
   return {exact_time(time, graph.time_scale())};
 }
-/// `7`, or `[7,1]` for an operator with several results.
+/// Writes `7`, or `[7,1]` for an operator with several results.
 void write_reference(JsonWriter& json, const Graph& graph, ResultRef result,
                      JsonWriter::Layout layout = JsonWriter::Layout::kCompact);
 void write_ids(JsonWriter& json, const Graph& graph, std::span<const OpIndex> ops);
 
-/// Whether a plan's breakdown says more than its order does.
+/// Tells whether a plan's breakdown says more than its order does.
 [[nodiscard]] bool has_breakdown(const PlanFacts& facts);
 void write_breakdown_text(Writer& out, const PlanFacts& facts);
 void write_breakdown_json(JsonWriter& json, const PlanFacts& facts);
@@ -88,9 +88,9 @@ void write_dot(Writer& out, const PlanFacts& facts);
 void write_trace(Writer& out, const PlanFacts& facts);
 void write_ops(Writer& out, const PlanFacts& facts);
 
-/// What a command adds to a report.
+/// Holds what a command adds to a report.
 struct Notes {
-  /// Labels and sentences, for kText.
+  /// kText shows these labels and sentences.
   std::vector<std::pair<std::string, std::string>> lines;
   /// Writes further members, for kJson.
   std::function<void(JsonWriter&)> add_members;
@@ -102,7 +102,7 @@ struct Notes {
 void write_report(Writer& out, const PlanFacts& facts, const Solution* solution, PlanFormat format,
                   const WriteOptions& options, const Notes& notes = {});
 
-/// A JSON document about one problem, with a line for each member and for each item of a long list.
+/// Writes a JSON document about one problem, with a line for each member and for each item of a long list.
 class JsonReport {
  public:
   /// Opens the document with its kind, its version and the problem's settings. The caller ends it.
@@ -123,14 +123,14 @@ class JsonReport {
   const Graph& graph_;
 };
 
-/// Labelled lines for people about one plan.
+/// Writes labelled lines for people about one plan.
 class TextReport {
  public:
   TextReport(Writer& out, const PlanFacts& facts, const WriteOptions& options);
 
-  /// The order, breakdown, time, peak, rule and skipped operators.
+  /// Writes the order, breakdown, time, peak, rule and skipped operators.
   void add_plan();
-  /// The plan with its bound, or why there is none.
+  /// Writes the plan with its bound, or why there is none.
   void add_solution(const Solution& solution);
   void add_verdict();
   void add_notes(const Notes& notes);
@@ -138,7 +138,7 @@ class TextReport {
  private:
   /// Begins a line, whose text and end the caller writes.
   Writer& line(std::string_view label);
-  /// The operator's name, with its id when the name alone would not do.
+  /// Returns the operator's name, with its id when the name alone would not do.
   [[nodiscard]] std::string label(OpIndex op, std::int32_t repeat = 0) const;
   [[nodiscard]] std::string some_of(std::span<const OpIndex> ops) const;
   void add_order();

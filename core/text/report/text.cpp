@@ -23,14 +23,14 @@ constexpr RunIndex kLongestList = 150;
 constexpr RunIndex kLongestTimetable = 40;
 constexpr std::size_t kLongestName = 120;
 
-/// Whether the name could be taken for an id or for several names.
+/// Tells whether the name could be taken for an id or for several names.
 bool is_confusing(std::string_view name) {
   const auto separates = [](char c) { return text::is_one_of(c, " ,;'#{}[]()"); };
   return std::ranges::all_of(name.substr(name.starts_with('-') ? 1 : 0), text::is_digit) ||
          std::ranges::any_of(name, separates);
 }
 
-/// Whether part of the name could be taken for the report's own marks, even with the id after it.
+/// Tells whether part of the name could be taken for the report's own marks, even with the id after it.
 bool needs_quotes(std::string_view written) {
   const std::string name = printable(written);
   std::string plain = name;

@@ -20,7 +20,7 @@ using report::Separator;
 using report::Writer;
 using text::enquote;
 
-/// A name as one field of a line: in quotes unless no reader could take it for anything else.
+/// Writes a name as one field of a line, in quotes unless no reader could take it for anything else.
 std::string field(std::string_view name) {
   const auto is_word_part = [](char c) {
     return text::is_letter(c) || text::is_digit(c) || c == '_' || !text::is_ascii(c);
@@ -43,10 +43,10 @@ std::string dot_label(std::string_view name) {
   return enquote(label);
 }
 
-/// How a format spells a list of attributes.
+/// Says how a format spells a list of attributes.
 struct Syntax {
   std::string_view before_key = " ";
-  /// After a flag's key.
+  /// This follows a flag's key.
   std::string_view flag;
   std::string_view open_list;
   std::string_view close_list;
@@ -90,7 +90,7 @@ class GraphWriter {
     return std::string(graph_.name(*output));
   }
 
-  /// How the format refers to an operator.
+  /// Returns how the format refers to an operator.
   [[nodiscard]] std::string reference(OpIndex op) const {
     std::string id = std::to_string(graph_.id(op));
     if (format_ == Format::kListing) return "n" + id;
@@ -146,7 +146,7 @@ class GraphWriter {
     if (marks.device != 0) key("device", syntax) << marks.device;
   }
 
-  /// Those that differ from the format's defaults.
+  /// Writes the settings that differ from the format's defaults.
   void write_rules(std::string_view before, std::string_view sign, std::string_view after) {
     const MemoryRule usual = format_ == Format::kListing ? MemoryRule::kOverlap : MemoryRule::kAdditive;
     if (file_.rule != usual) out_ << before << "rule" << sign << to_string(file_.rule) << after;

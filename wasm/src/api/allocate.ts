@@ -3,13 +3,13 @@ import type { CallOptions, Engine, SearchOptions } from "../engine/engine.js";
 import { RematError } from "../engine/error.js";
 import type { Plan, Problem } from "./plan.js";
 
-/** Any addresses in a small arena, whole blocks that are reused, or one slot for each result. */
+/** Gives buffers any addresses in a small arena, whole blocks that are reused, or one slot for each result. */
 export type Strategy = "offsets" | "pool" | "slots";
 
-/** Whole numbers, one for each buffer. */
+/** Holds one whole number for each buffer. */
 export type BufferColumn = readonly number[] | Float64Array | Int32Array | Uint32Array;
 
-/** Buffers as columns of equal length. Each is alive from `lower` up to but not including `upper`. */
+/** Lists buffers as columns of equal length. Each is alive from `lower` up to but not including `upper`. */
 export interface Buffers {
   ids: readonly string[];
   lower: BufferColumn;
@@ -17,18 +17,18 @@ export interface Buffers {
   size: BufferColumn;
   /** Each offset is a multiple of its entry; 1 by default. */
   alignment?: BufferColumn;
-  /** 0 by default. */
+  /** Each buffer lies on this device, which is 0 by default. */
   device?: BufferColumn;
-  /** 1 for a run's working memory, which takes no slot. */
+  /** A run's working memory has 1 here, and takes no slot. */
   scratch?: BufferColumn;
-  /** For people, such as the tensors' names. They need not be unique. */
+  /** Reports show these names, such as the tensors'. They need not be unique. */
   names?: readonly string[];
 }
 
-/** The buffers that a plan needs. Results that share storage share one buffer. */
+/** Lists the buffers that a plan needs. Results that share storage share one buffer. */
 export interface PlanBuffers {
   buffers: Required<Buffers>;
-  /** For each buffer, the run that first needs it, and the run whose finish releases it. */
+  /** Each buffer is first needed by `firstRun`, and is released by the finish of `lastRun`. */
   firstRun: Int32Array;
   lastRun: Int32Array;
   /** Each run has its scratch memory at this position in `buffers`, or has -1 if it needs none. */
@@ -39,9 +39,9 @@ export interface PlanBuffers {
   copyKind: Int32Array;
   /** Each copy lies at this position in `buffers`, or has -1 if it is external. */
   copyBuffer: Int32Array;
-  /** For each buffer, 1 if it is never released: a kept output, or the resident bytes. */
+  /** A buffer that is never released has 1 here. It holds a kept output or the resident bytes. */
   kept: Uint8Array;
-  /** The buffer of the graph's resident bytes, or -1. */
+  /** This buffer holds the graph's resident bytes. It is -1 if there are none. */
   residentBuffer: number;
   actions: BufferActions;
 }
@@ -59,21 +59,21 @@ export interface BufferActions {
 }
 
 export interface BufferFile {
-  /** Missing when there are errors. */
+  /** They are missing when there are errors. */
   buffers?: Required<Buffers>;
   diagnostics: Diagnostic[];
 }
 
-/** One device's memory. */
+/** Describes one device's memory. */
 export interface Arena {
   device: number;
-  /** The highest end of a buffer. */
+  /** No buffer ends above this address. */
   size: number;
-  /** The most bytes alive at once. */
+  /** This many bytes are alive at the fullest moment. */
   lowerBound: number;
-  /** No layout is smaller. Proved; alignment or the search can put it above `lowerBound`. */
+  /** It is proved that no layout is smaller. Alignment or the search can put it above `lowerBound`. */
   provedBound: number;
-  /** How many pool blocks or slots there are. */
+  /** There are this many pool blocks or slots. */
   blocks: number;
 }
 
@@ -81,24 +81,24 @@ export interface Layout {
   /** These two are totals over the devices. */
   arena: number;
   lowerBound: number;
-  /** For each buffer, its address in its device's arena. */
+  /** Each buffer lies at this address in its device's arena. */
   offsets: Float64Array;
-  /** For each buffer, its pool block or slot. Scratch blocks are numbered after the slots. */
+  /** Each buffer lies in this pool block or slot. Scratch blocks are numbered after the slots. */
   blocks?: Int32Array;
-  /** By device, ascending. */
+  /** The arenas are sorted by device. */
   arenas: Arena[];
-  /** The range that "pool" used. */
+  /** "pool" used this range. */
   range?: number;
 }
 
 export interface AllocateOptions extends SearchOptions<Layout> {
-  /** "offsets" by default. */
+  /** It is "offsets" by default. */
   strategy?: Strategy;
   /** Every offset is a multiple of this, as well as of its buffer's own alignment. */
   alignment?: number;
-  /** The room on each device. The search ends as soon as the arena fits. */
+  /** Each device has this much room. The search ends as soon as the arena fits. */
   capacity?: number;
-  /** For "pool": by what factor a block's size may differ from the request's. 16 by default; 0 is no reuse. */
+  /** With "pool", a block's size may differ from the request's by this factor, 16 by default. 0 turns reuse off. */
   range?: number | "auto";
 }
 
@@ -110,15 +110,15 @@ export interface PlanBuffersOptions extends CallOptions {
 export interface AllocateApi {
   /** Gives each buffer an offset. There is always a layout, though it may exceed the capacity. */
   allocate(buffers: Buffers, options?: AllocateOptions): Promise<Layout>;
-  /** The lifetimes of a plan's results and scratch memory, following the operators' marks. */
+  /** Finds the lifetimes of a plan's results and scratch memory, following the operators' marks. */
   planBuffers(problem: Problem, plan: Plan, options?: PlanBuffersOptions): Promise<PlanBuffers>;
   /** Reads a CSV with MiniMalloc's columns. Bad input comes back as diagnostics. */
   readBuffers(input: string | Uint8Array, options?: CallOptions): Promise<BufferFile>;
-  /** That CSV, with an `offset` column if offsets are given, and a `name` column if there are names. */
+  /** Writes that CSV, with an `offset` column if offsets are given, and a `name` column if there are names. */
   writeBuffers(buffers: Buffers, offsets?: BufferColumn, options?: CallOptions): Promise<string>;
 }
 
-/** As the binding has them: the ids in one string, each followed by a NUL, and the names likewise. */
+/** The binding takes the ids in one string, each followed by a NUL, and the names likewise. */
 type Packed = Omit<Required<Buffers>, "ids" | "names"> & { ids: string; names: string };
 
 function packWords(buffers: Buffers, key: "ids" | "names") {

@@ -8,34 +8,37 @@ import type { Status } from "./solve.js";
 /** Every operator of the graph is placed, whatever its output is. */
 export interface PartitionProblem {
   graph: Graph;
-  /** The most stages that may be used. */
+  /** No more than this many stages may be used. */
   stages: number;
   /**
-   * Text such as "25 GB/s" for a graph with a time unit, or bytes for each unit of time, from 1e-18 to 1e18.
+   * Give text such as "25 GB/s" for a graph with a time unit, or bytes for each unit of time, from 1e-18 to 1e18.
    * Without one, transfers are free.
    */
   bandwidth?: number | string;
-  /** Each stage's memory. It holds all that it receives when it starts, and all that it sends when it ends. */
+  /**
+   * Each stage has this much memory. It holds all that it receives when it starts, and all that it sends when
+   * it ends.
+   */
   stageBudget?: number;
-  /** Matters only with a stage budget. "additive" by default. */
+  /** It matters only with a stage budget, and is "additive" by default. */
   rule?: MemoryRule;
-  /** Matters only with a stage budget. True by default. */
+  /** It matters only with a stage budget, and is true by default. */
   recompute?: boolean;
 }
 
 export interface PipelineStage {
-  /** Ascending. */
+  /** The operators are in ascending order. */
   ops: Int32Array;
-  /** The time of running each of them once. */
+  /** Running each of them once takes this long. */
   compute: number;
-  /** The time of the repeats in its plan. */
+  /** The repeats in its plan take this long. */
   recompute: number;
-  /** In bytes. */
+  /** These two count bytes. */
   received: number;
   sent: number;
-  /** compute + recompute + (received + sent) / bandwidth. */
+  /** The cost is compute + recompute + (received + sent) / bandwidth. */
   cost: number;
-  /** With a stage budget: its runs in order, and their peak. */
+  /** With a stage budget, these give its runs in order, and their peak. */
   plan?: Int32Array;
   peak?: number;
 }
@@ -48,23 +51,23 @@ export interface CurvePoint {
 export interface Partition {
   /** "optimal" means that no partition has a lower bottleneck. Only a stage budget can leave none at all. */
   status: Status;
-  /** In pipeline order. Empty for "infeasible" and "unknown". */
+  /** The stages are in pipeline order. There are none for "infeasible" and "unknown". */
   stages: PipelineStage[];
-  /** The highest cost of a stage: the pipeline finishes one item in this time. */
+  /** This is the highest cost of a stage, so the pipeline finishes one item in this time. */
   bottleneck: number;
-  /** The costs of all stages: the time that one item takes to pass through. */
+  /** This is the sum of the stages' costs, which one item takes to pass through. */
   latency: number;
   /** No valid partition has a lower bottleneck. */
   lowerBound: number;
-  /** With stages: the bottleneck less the bound, as a share of the bottleneck. */
+  /** If there are stages, this is the bottleneck less the bound, as a share of the bottleneck. */
   gap?: number;
-  /** The least bottleneck found for fewer and more stages, without regard to a stage budget. */
+  /** The curve gives the least bottleneck found for fewer and more stages, without regard to a stage budget. */
   curve: CurvePoint[];
-  /** For "infeasible": an operator that does not fit the stage budget even alone, if that is the reason. */
+  /** If an operator does not fit the stage budget even alone, and so makes it "infeasible", this is it. */
   tooLarge?: number;
 }
 
-/** Stages by their operators. With a stage budget, each runs its `plan`, or else its `ops` in the order given. */
+/** Names stages by their operators. With a stage budget, each runs its `plan`, or else its `ops` in the order given. */
 export interface GivenStages {
   stages: readonly { ops: Int32Array | readonly number[]; plan?: Int32Array | readonly number[] }[];
 }
@@ -72,9 +75,9 @@ export interface GivenStages {
 export type PartitionFormat = "text" | "json" | "csv" | "dot";
 
 export interface Bandwidth {
-  /** Bytes for each unit of the graph's time. Missing when there are errors. */
+  /** This many bytes pass in one unit of the graph's time. It is missing when there are errors. */
   bandwidth?: number;
-  /** Such as "25 GB/s (25 B per ns)". */
+  /** This tells people how the text was understood, as in "25 GB/s (25 B per ns)". */
   meaning?: string;
   diagnostics: Diagnostic[];
 }
@@ -90,7 +93,7 @@ export interface PartitionApi {
     partition: GivenStages,
     options?: CallOptions,
   ): Promise<Partition>;
-  /** A partition as the command writes it. */
+  /** Writes a partition as the command does. */
   reportPartition(
     problem: PartitionProblem,
     partition: Partition,

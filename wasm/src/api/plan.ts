@@ -1,32 +1,32 @@
 import type { CallOptions, Engine } from "../engine/engine.js";
 import type { Graph } from "../engine/graph.js";
 
-/** When a result starts to count against the budget: as its operator starts, or once that has finished. */
+/** Says when a result starts to count against the budget: as its operator starts, or once that has finished. */
 export type MemoryRule = "additive" | "overlap";
 
-/** Everything that decides whether a plan is valid. Spread it to change a field. */
+/** Holds everything that decides whether a plan is valid. Spread it to change a field. */
 export interface Problem {
   graph: Graph;
-  /** In bytes. No limit is `Number.MAX_SAFE_INTEGER`, and `Infinity` is read as that. */
+  /** The budget counts bytes. No limit is `Number.MAX_SAFE_INTEGER`, and `Infinity` is read as that. */
   budget: number;
   rule: MemoryRule;
   /** This operator, the graph's outputs and what they depend on must run. With neither, every operator must. */
   output?: number;
-  /** How many runs may be in progress at once; may be `Infinity`. */
+  /** No more than this many runs may be in progress at once. It may be `Infinity`. */
   lanes: number;
   recompute: boolean;
-  /** Every operator must run, whatever the outputs are. */
+  /** If true, every operator must run, whatever the outputs are. */
   requireAll?: boolean;
 }
 
 export interface Plan {
-  /** The operator of each run, by start time, as positions in the graph. */
+  /** Lists the operator of each run, by start time, as positions in the graph. */
   ops: Int32Array;
-  /** The start of each run. Missing when every run starts as the one before it ends. */
+  /** Give one start time for each run, or leave it out if every run starts as the one before it ends. */
   starts?: Float64Array;
 }
 
-/** The first thing wrong with a plan. */
+/** Describes the first thing wrong with a plan. */
 export interface Violation {
   kind:
     | "unknown-operator"
@@ -38,14 +38,14 @@ export interface Violation {
     | "too-long"
     | "over-budget"
     | "required-not-run";
-  /** From 0; the plan's length for "required-not-run". */
+  /** This run, counted from 0, is at fault. For "required-not-run" it is the plan's length. */
   run: number;
-  /** A sentence for people, which counts steps from 1. */
+  /** The message is a sentence for people, which counts steps from 1. */
   message: string;
 }
 
 /**
- * What a plan does, with one entry for each run in every array. The arrays stop before a run that cannot be
+ * Records what a plan does, with one entry for each run in every array. The arrays stop before a run that cannot be
  * made at all; a plan that is over budget or incomplete is replayed to its end. Memory includes the
  * graph's resident bytes.
  */
@@ -53,41 +53,44 @@ export interface Replay {
   start: Float64Array;
   finish: Float64Array;
   lane: Int32Array;
-  /** How many earlier runs the operator had: above 0 for a recomputation. */
+  /** Counts the operator's earlier runs, so it is above 0 for a recomputation. */
   repeat: Int32Array;
   memoryBefore: Float64Array;
   memoryDuring: Float64Array;
-  /** Once the run has finished, with its own results even if nobody reads them. */
+  /** This much memory is in use as the run finishes, with its own results even if nobody reads them. */
   memoryAfter: Float64Array;
   /** This much is left once those unread results have been freed. */
   memoryLeft: Float64Array;
-  /** Runs in the order in which they finish. */
+  /** Lists the runs in the order in which they finish. */
   finishOrder: Int32Array;
   time: number;
   peak: number;
-  /** The first run at whose start or finish memory is at its peak. */
+  /** Memory first reaches its peak at the start or the finish of this run. */
   peakRun: number;
-  /** Missing for a valid plan. */
+  /** A plan is valid only if this is missing, so check it before relying on the figures. */
   violation?: Violation;
 }
 
 /**
- * One entry for each result of each run. Result k of a run is copy `begin[run] + k`. It takes `bytes` from the
+ * Has one entry for each result of each run. Result k of a run is copy `begin[run] + k`. It takes `bytes` from the
  * event that `Events.counted` gives until the finish of `freedBy`.
  */
 export interface Copies {
-  /** One longer than the plan. */
+  /** It has one more entry than the plan has runs. */
   begin: Int32Array;
   run: Int32Array;
-  /** Its position among the graph's results. */
+  /** This is its position among the graph's results. */
   result: Int32Array;
-  /** 0 for a view or an external result. */
+  /** A view or an external result takes 0 bytes. */
   bytes: Float64Array;
-  /** Whether it has storage of its own (0), is in place (1), a view (2) or external (3). */
+  /** Says whether it has storage of its own (0), is in place (1), a view (2) or external (3). */
   kind: Int32Array;
-  /** The copy whose storage it takes (in place) or shows (a view), or else itself. */
+  /** This is the copy whose storage it takes (in place) or shows (a view), or else itself. */
   shares: Int32Array;
-  /** The reader that finishes last, those of its views included, or else its own run. -1 if it is never freed. */
+  /**
+   * It is freed by the reader that finishes last, those of its views included, or else by its own run. -1
+   * means never.
+   */
   freedBy: Int32Array;
 }
 
@@ -118,63 +121,63 @@ export interface Lifetimes extends Replay {
   readBegin: Int32Array;
 }
 
-/** What a plan does with the operators of one module or of one kind. */
+/** Sums up what a plan does with the operators of one module or of one kind. */
 export interface BreakdownRow {
-  /** A module's dotted path, or a kind. */
+  /** The name is a module's dotted path, or a kind. */
   name: string;
-  /** For a module, the position of the row that includes it. */
+  /** A module is included in the row at this position, unless it is outermost. */
   parent?: number;
-  /** For a module that is split, how many pieces it has, and otherwise 0. */
+  /** A module that is split has this many pieces. Any other row has 0. */
   pieces: number;
-  /** Those that run, and those of them that run again. */
+  /** These count the operators that run, those of them that run again, and their repeated runs. */
   operators: number;
   recomputedOperators: number;
   recomputations: number;
-  /** The bytes of their results that are alive at `Breakdown.run`. */
+  /** This many bytes of their results are alive at `Breakdown.run`. */
   kept: number;
-  /** How many more would be without recomputation. Below 0 where results are held for a recomputation. */
+  /** This many more would be alive without recomputation. It is below 0 where results are held for a recomputation. */
   saved: number;
-  /** Of running each once, and of the recomputations. */
+  /** Running each operator once takes `baseTime`, and the recomputations take `paidTime`. */
   baseTime: number;
   paidTime: number;
 }
 
 export interface Breakdown {
-  /** The run at which the same order would have its peak if nothing were recomputed. */
+  /** The rows count memory at this run, where the order would have its peak if nothing were recomputed. */
   run: number;
   total: BreakdownRow;
-  /** Each before those inside it, which it includes. Empty for a graph without scopes. */
+  /** Each module comes before those inside it, which it includes. A graph without scopes has none. */
   modules: BreakdownRow[];
-  /** By falling time paid, then by falling bytes saved and kept. */
+  /** The kinds are sorted by falling time paid, then by falling bytes saved and kept. */
   kinds: BreakdownRow[];
-  /** What is split, such as "layers.*.mlp (24 modules) in 4 pieces". Empty if nothing is. */
+  /** This says what is split, as in "layers.*.mlp (24 modules) in 4 pieces". It is empty if nothing is. */
   split: string;
 }
 
-/** The place where memory cannot be lowered, and what fills it there. */
+/** Names the place where memory cannot be lowered, and what fills it there. */
 export interface MemoryFloor {
   op?: number;
-  /** The scope of `op`, or else of the largest tensor that has one, or "". */
+  /** This is the scope of `op`, or else of the largest tensor that has one, or "". */
   module: string;
-  /** Results that take memory, largest first. */
+  /** These results take memory there. The largest comes first. */
   tensors: Int32Array;
 }
 
-/** What a plan is compared with. It does not depend on the budget or the lanes. */
+/** Holds what a plan is compared with. It does not depend on the budget or the lanes. */
 export interface Baseline {
-  /** The operators that must run, once each and in file order. */
+  /** It runs the required operators once each, in file order. */
   plan: Plan;
-  /** That plan's time, which is the sequential time with no recomputation. */
+  /** This is that plan's time, which is the sequential time with no recomputation. */
   time: number;
   peak: number;
-  /** The peak of running every operator, required or not. A budget of p% is resident + p% of the rest. */
+  /** This is the peak of running every operator, required or not. A budget of p% is resident + p% of the rest. */
   fileOrderPeak: number;
 }
 
-/** What `torch.utils.checkpoint` on every block does, as replayed. */
+/** Says what `torch.utils.checkpoint` on every block does, as replayed. */
 export interface Checkpointing {
   plan: Plan;
-  /** How many blocks run again. A block is a scope up to its first number, as in "layers.3". */
+  /** This many blocks run again. A block is a scope up to its first number, as in "layers.3". */
   blocks: number;
   time: number;
   peak: number;
@@ -183,11 +186,11 @@ export interface Checkpointing {
 export interface PlanApi {
   /** Runs any plan by the rules, trusting nothing. */
   replay(problem: Problem, plan: Plan, options?: CallOptions): Promise<Replay>;
-  /** The same replay, with the life of every copy of every result. */
+  /** Gives the same replay, with the life of every copy of every result. */
   lifetimes(problem: Problem, plan: Plan, options?: CallOptions): Promise<Lifetimes>;
-  /** What is kept and what is recomputed, by module and by kind of operator. */
+  /** Tells what is kept and what is recomputed, by module and by kind of operator. */
   breakdown(problem: Problem, plan: Plan, options?: CallOptions): Promise<Breakdown>;
-  /** For the place of a solution's `memoryBound`, or for the step at which a plan has its peak. */
+  /** Explains the place of a solution's `memoryBound`, or the step at which a plan has its peak. */
   memoryFloor(
     problem: Problem,
     place: Plan | { op?: number; held: Int32Array },
@@ -196,7 +199,10 @@ export interface PlanApi {
   baseline(problem: Problem, options?: CallOptions): Promise<Baseline>;
   /** Starts the plan's runs in their order on the lanes, each as early as its inputs and the budget allow. */
   schedule(problem: Problem, plan: Plan, options?: CallOptions): Promise<Plan>;
-  /** Ignores the budget. Missing if no block has a forward and a backward pass with anything to recompute. */
+  /**
+   * It ignores the budget, and gives nothing if no block has a forward and a backward pass with anything to
+   * recompute.
+   */
   checkpointBlocks(problem: Problem, options?: CallOptions): Promise<Checkpointing | undefined>;
 }
 

@@ -6,31 +6,31 @@ import type { MemoryRule, Plan, Problem } from "./plan.js";
 
 export type GraphFormat = "challenge" | "listing" | "named" | "json" | "dot";
 
-/** Every form that is read. */
+/** Lists every form that is read. */
 export type InputFormat = GraphFormat | "node-link" | "mxnet" | "mermaid" | "edge-list" | "onnx";
 
-/** What must run: the output and what it depends on, or every operator. */
+/** Says what must run: the output and what it depends on, or every operator. */
 export type Require = "output" | "all";
 
-/** A graph with the settings that its text gave, or else its format's defaults. */
+/** Holds a graph with the settings that its text gave, or else its format's defaults. */
 export interface GraphFile {
   graph: Graph;
   format: GraphFormat;
   budget?: number;
-  /** The output operator's name, which no operator need have. */
+  /** This is the output operator's name, which no operator need have. */
   output?: string;
   rule: MemoryRule;
   require: Require;
-  /** The percentage, such as "50%", if `budget` was given as one. */
+  /** If `budget` was given as a percentage, such as "50%", this keeps that text. */
   budgetShare?: string;
 }
 
-/** How to read a file that another tool wrote. */
+/** Says how to read a file that another tool wrote. */
 export interface ReadOptions extends CallOptions {
-  /** The attributes that hold a node's size and its time. */
+  /** A node's size and time are taken from the attributes of these names. */
   sizeKey?: string;
   timeKey?: string;
-  /** The sizes of an ONNX model's free dimensions, by name. */
+  /** Give the sizes of an ONNX model's free dimensions, by name. */
   dims?: Readonly<Record<string, number>>;
   /** Makes an estimated training step of an ONNX model. */
   training?: boolean;
@@ -45,54 +45,57 @@ export interface ReadOptions extends CallOptions {
   sizesFrom?: "nodes" | "edges";
   /** Reads `a -> b` as "a depends on b". */
   reverseEdges?: boolean;
-  /** For the graph of a link that has the field `lenient`: reads it as the release that saved it did. */
+  /** Set this for the graph of a link that has the field `lenient`, to read it as the release that saved it did. */
   lenient?: boolean;
   /**
    * Converts the graph of a link whose field `marks` is "allocation", from when marks counted only there.
    * "plans" drops the marks. "allocation" keeps them with the sizes of that time, for `planBuffers` alone.
    */
   version1?: "plans" | "allocation";
-  /** What messages call the options, by the command's flags: `{ "--size-key": "the Sizes menu" }`. */
+  /** Says what messages call the options, by the command's flags: `{ "--size-key": "the Sizes menu" }`. */
   optionNames?: Readonly<Record<string, string>>;
 }
 
-/** What `ReadOptions` can say about a file. */
+/** Helps a caller to choose the `ReadOptions` for a file. */
 export interface Origin {
-  /** Such as "ONNX" or "Mermaid", which count as "json" in `GraphFile`. Empty for the forms that `convert` writes. */
+  /**
+   * This names another tool's form, such as "ONNX", which counts as "json" in `GraphFile`. It is empty for the
+   * forms that `convert` writes.
+   */
   format: string;
-  /** The attributes that hold numbers. */
+  /** These attributes hold numbers, so they may serve as `sizeKey` or `timeKey`. */
   numericKeys: string[];
   freeDims: string[];
-  /** Those of them whose sizes the error asks for. */
+  /** The error asks for the sizes of these free dimensions. */
   missingDims?: string[];
-  /** Whether some operators have no size, and whether only some have a time. */
+  /** These tell whether some operators have no size, and whether only some have a time. */
   lacksSizes?: boolean;
   lacksTimes?: boolean;
-  /** Whether both nodes and edges have sizes. */
+  /** If true, both nodes and edges have sizes, and `sizesFrom` chooses between them. */
   hasBothSizes?: boolean;
-  /** Whether `lenient` made a difference. */
+  /** If true, `lenient` made a difference. */
   wasLenient?: boolean;
-  /** Whether it is no graph but an order of one, as `readPlan` takes. */
+  /** If true, the file is no graph but a plan, which `readPlan` takes. */
   isPlan?: boolean;
 }
 
 export interface ReadResult {
-  /** Missing when there are errors. */
+  /** It is missing when there are errors. */
   file?: GraphFile;
   diagnostics: Diagnostic[];
-  /** What the file was taken for, even when there are errors. Missing if it is no graph at all. */
+  /** The file was taken for this, even when there are errors. It is missing if the file is no graph at all. */
   inputFormat?: InputFormat;
-  /** There for another tool's file, or one that leaves something open, even when there are errors. */
+  /** Another tool's file has this, and so has one that leaves something open, even when there are errors. */
   origin?: Origin;
 }
 
-/** The user's choices, which win over the file's. */
+/** Holds the user's choices, which win over the file's. */
 export interface Overrides {
-  /** Bytes, or text such as "40.5MiB", "2GB", "50%" (of the file order's peak) or "unlimited". */
+  /** Give bytes, or text such as "40.5MiB", "2GB", "50%" (of the file order's peak) or "unlimited". */
   budget?: number | string;
   rule?: MemoryRule;
   require?: Require;
-  /** A name, or else an id. */
+  /** Give the output operator's name, or else its id. */
   output?: string;
   /** `Infinity` is allowed. */
   lanes?: number;
@@ -101,24 +104,24 @@ export interface Overrides {
   once?: readonly string[];
   /** Counts slots instead of bytes: every result has size 1 and there is no scratch memory. */
   unitSizes?: boolean;
-  /** More kept outputs: each a name or else an id, which may go on with `[k]` for result k. */
+  /** These results become kept outputs too. Each is a name or else an id, which may go on with `[k]` for result k. */
   keep?: readonly string[];
 }
 
 export interface ProblemSetup {
-  /** Missing when there are errors. */
+  /** It is missing when there are errors. */
   problem?: Problem;
   diagnostics: Diagnostic[];
 }
 
 export interface PlanFile {
-  /** Missing when there are errors. */
+  /** It is missing when there are errors. */
   plan?: Plan;
-  /** The line on which each run is written, or 0 in JSON. */
+  /** Each run is written on this line of the text. In JSON it is 0. */
   lines: Int32Array;
-  /** The lane count that the text states. */
+  /** The text states this many lanes. */
   lanes?: number;
-  /** A claim of the text that does not hold, such as a wrong `free`. It makes the plan invalid. */
+  /** This is a claim of the text that does not hold, such as a wrong `free`. It makes the plan invalid. */
   flaw?: Diagnostic;
   /** For a version 1 plan on a graph with marks, this is that graph converted. Replay the plan on it instead. */
   graph?: Graph;
@@ -126,7 +129,7 @@ export interface PlanFile {
 }
 
 export interface ConvertOptions extends CallOptions {
-  /** Told when scopes, shapes or the time unit are left out, as all formats but "json" do. */
+  /** It is called when scopes, shapes or the time unit are left out, as in all formats but "json". */
   onWarning?: (warning: Diagnostic) => void;
 }
 
@@ -137,22 +140,22 @@ export interface ReadApi {
    * In a browser, the weights of a model that is given as a Blob or File are never loaded.
    */
   read(input: string | Uint8Array | Blob, options?: ReadOptions): Promise<ReadResult>;
-  /** All that `read` needs of a file, for keeping it: its bytes, or an ONNX model without its weights. */
+  /** Gives all that `read` needs of a file, for keeping it: its bytes, or an ONNX model without its weights. */
   load(file: Blob, options?: CallOptions): Promise<{ bytes?: Uint8Array; diagnostics: Diagnostic[] }>;
-  /** The text that `read` sees in these bytes, for showing a file. Missing when they are not text. */
+  /** Gives the text that `read` sees in these bytes, for showing a file, or nothing when they are not text. */
   decode(bytes: Uint8Array, options?: CallOptions): Promise<string | undefined>;
   /** Settles the budget and the other settings. */
   makeProblem(file: GraphFile, overrides?: Overrides, options?: CallOptions): Promise<ProblemSetup>;
   /** Reads a list of ids or names, a JSON plan, or a list of `run` and `free` operations. */
   readPlan(problem: Problem, input: string | Uint8Array, options?: CallOptions): Promise<PlanFile>;
   /**
-   * Text that `read` turns back into the same graph and settings. Only "json" holds several results, kept
+   * Writes text that `read` turns back into the same graph and settings. Only "json" holds several results, kept
    * outputs and resident bytes, and for another format it rejects; see also `onWarning`.
    */
   convert(file: GraphFile, format: GraphFormat, options?: ConvertOptions): Promise<string>;
 }
 
-/** Enough of a file to tell its kind, as core/text/read/refusals.hpp needs. */
+/** This much of a file is enough to tell its kind, as core/text/read/refusals.hpp needs. */
 const HEAD_SIZE = 512;
 
 function checkDims(dims: ReadOptions["dims"]): void {

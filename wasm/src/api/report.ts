@@ -6,12 +6,12 @@ import type { Solution, SweepPoint } from "./solve.js";
 export type ReportFormat = "text" | "json" | "csv" | "dot" | "trace" | "ops";
 
 export interface ReportOptions extends CallOptions {
-  /** For a plan from `readPlan`: the flaw in its text, which "text" and "json" then give as the verdict. */
+  /** For a plan from `readPlan`, pass the flaw in its text, which "text" and "json" then give as the verdict. */
   flaw?: Diagnostic;
 }
 
 export interface ReportApi {
-  /** A solution, any plan or a sweep as the command writes it. A sweep has only "text", "json" and "csv". */
+  /** Writes a solution, any plan or a sweep as the command does. A sweep has only "text", "json" and "csv". */
   report(
     problem: Problem,
     result: Solution | Plan | readonly SweepPoint[],

@@ -1,20 +1,20 @@
 import type { Graph, Lifetimes } from "remat";
 import { primes } from "./format";
 
-/** The values of `Copies.kind` and of `PlanBuffers.copyKind`. */
+/** Names the values of `Copies.kind` and of `PlanBuffers.copyKind`. */
 export const STORAGE = { own: 0, inPlace: 1, view: 2, external: 3 } as const;
 
 export const range = (from: number, to: number) => Array.from({ length: to - from }, (_, i) => from + i);
 
 export const resultsOf = ({ resultBegin }: Graph, op: number) => range(resultBegin[op], resultBegin[op + 1]);
 
-/** What follows the name of an operator with several results, to say which is meant: "[1]". */
+/** Returns what follows the name of an operator with several results, to say which is meant: "[1]". */
 export function resultMark({ producer, resultBegin }: Graph, result: number): string {
   const op = producer[result];
   return resultBegin[op + 1] - resultBegin[op] > 1 ? `[${result - resultBegin[op]}]` : "";
 }
 
-/** What copies need to know of their plan's runs. `PlanModel` explains each member. */
+/** Lists what copies need to know of their plan's runs. `PlanModel` explains each member. */
 interface Runs {
   readonly graph: Graph;
   readonly replay: Lifetimes;
@@ -31,7 +31,7 @@ export class PlanCopies {
   readonly bytes: Float64Array;
   readonly kind: Int32Array;
   readonly shares: Int32Array;
-  /** -1 for a copy that is never freed. */
+  /** A copy that is never freed has -1. */
   readonly freedBy: Int32Array;
   private readonly result: Int32Array;
   private readonly begin: Int32Array;
@@ -48,7 +48,7 @@ export class PlanCopies {
     this.begin = begin;
   }
 
-  /** The first copy of the run, or of those after it. */
+  /** Returns the first copy of the run, or of those after it. */
   firstOf = (run: number) => this.begin[run];
   madeBy = (run: number) => range(this.begin[run], this.begin[run + 1]);
 
@@ -57,7 +57,7 @@ export class PlanCopies {
     return read.subarray(readBegin[run], readBegin[run + 1]);
   }
 
-  /** Those with storage that are freed as the run finishes. Each is made by it, read by it, or viewed by one that is. */
+  /** Returns the copies with storage that the run's finish frees. It made or read each, or read a view of it. */
   freedAfter(run: number): number[] {
     const stored = [...this.readBy(run), ...this.madeBy(run)].map(this.storageOf);
     const freed = stored.filter((copy) => this.freedBy[copy] === run && this.hasStorage(copy));
@@ -67,11 +67,11 @@ export class PlanCopies {
   hasStorage = (copy: number) => this.kind[copy] <= STORAGE.inPlace;
   storageOf = (copy: number) => (this.kind[copy] === STORAGE.view ? this.shares[copy] : copy);
   shape = (copy: number) => this.model.graph.shape(this.result[copy]);
-  /** As written, even for a view. */
+  /** Returns the size as it was written, even for a view. */
   size = (copy: number) => this.model.graph.resultSize[this.result[copy]];
   isOutput = (copy: number) => this.model.graph.outputs.includes(this.result[copy]);
 
-  /** What follows its operator's name: "′[1]". */
+  /** Returns what follows its operator's name: "′[1]". */
   mark(copy: number): string {
     const { graph, replay } = this.model;
     return primes(replay.repeat[this.run[copy]]) + resultMark(graph, this.result[copy]);
@@ -82,11 +82,11 @@ export class PlanCopies {
   /** It counts against the budget from this event. */
   bornEvent = (copy: number) => this.model.replay.events.counted[copy];
 
-  /** Past the last event for one that is never freed. */
+  /** Returns the event that frees it, or one past the last for a copy that is never freed. */
   freedEvent = (copy: number) =>
     this.freedBy[copy] < 0 ? 2 * this.model.runCount : this.model.finishEvent[this.freedBy[copy]];
 
-  /** The first step that starts without it. */
+  /** Returns the first step that starts without it. */
   endStep = (copy: number) =>
     this.freedBy[copy] < 0 ? this.model.runCount : this.model.endStep[this.freedBy[copy]];
 }

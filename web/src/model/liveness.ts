@@ -1,7 +1,7 @@
 import { countUpTo } from "./bisect";
 import type { PlanModel } from "./plan-model";
 
-/** Something that takes up memory: a copy, a run's scratch memory, or the graph's resident bytes. */
+/** Stands for something that takes up memory: a copy, a run's scratch memory, or the graph's resident bytes. */
 export type Holding = { bytes: number } & (
   | { kind: "result"; copy: number }
   | { kind: "scratch"; run: number }
@@ -9,13 +9,13 @@ export type Holding = { bytes: number } & (
 );
 
 export interface Holdings {
-  /** Largest first, and among equals the oldest. */
+  /** The largest comes first, and among equals the oldest. */
   largest: Holding[];
   count: number;
   bytes: number;
 }
 
-/** What is in memory at an event, listing no more than `limit` things. */
+/** Finds what is in memory at an event, listing no more than `limit` things. */
 export function holdingsAt(model: PlanModel, event: number, limit: number): Holdings {
   const { startEvent, finishEvent, copies, graph } = model;
   const holdings: Holdings = { largest: [], count: 0, bytes: 0 };
@@ -43,14 +43,14 @@ export function holdingsAt(model: PlanModel, event: number, limit: number): Hold
 
 export type RunState = "running" | "live" | "dropped" | "waiting";
 
-/** How a run stands once `step` has started. It is live while any of its results is. */
+/** Tells how a run stands once `step` has started. It is live while any of its results is. */
 export function runState(model: PlanModel, run: number | undefined, step: number): RunState {
   if (run === undefined || run > step) return "waiting";
   if (step < model.endStep[run]) return "running";
   return model.copies.madeBy(run).some((copy) => step < model.copies.endStep(copy)) ? "live" : "dropped";
 }
 
-/** The runs that read a result of this one, ascending for each reading operator. */
+/** Yields the runs that read a result of this one, ascending for each reading operator. */
 export function* readersOf(model: PlanModel, run: number): Iterable<number> {
   const { graph, plan, replay, copies } = model;
   const nextRun = model.runsOf(plan.ops[run]).at(replay.repeat[run] + 1) ?? model.runCount;
@@ -62,19 +62,19 @@ export function* readersOf(model: PlanModel, run: number): Iterable<number> {
   }
 }
 
-/** Why an operator ran again. */
+/** Says why an operator ran again. */
 export interface Recomputation {
-  /** The copies that it was run for: those that are read or kept, or else all. */
+  /** It was run for these copies: those that are read or kept, or else all. */
   wanted: number[];
-  /** The memory that they take. */
+  /** They take this much memory. */
   bytes: number;
-  /** The run that made the copies before these. */
+  /** This run made the copies before these. */
   earlier: number;
-  /** The run whose finish dropped the last of those. Missing if one is never dropped. */
+  /** The finish of this run dropped the last of those. It is missing if one is never dropped. */
   droppedBy?: number;
-  /** The first run to read a new copy. */
+  /** This is the first run to read a new copy. */
   reader?: number;
-  /** Missing when no run starts between the drop and the recomputation. */
+  /** It is missing when no run starts between the drop and the recomputation. */
   gap?: { firstStep: number; lastStep: number; highestMemory: number };
 }
 

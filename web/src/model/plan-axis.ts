@@ -3,11 +3,11 @@ import type { PlanModel } from "./plan-model";
 
 export type AxisKind = "time" | "steps";
 
-/** Where a plan's runs and results lie along time, or along steps, where each start is one unit on. */
+/** Says where a plan's runs and results lie along time, or along steps, where each start is one unit on. */
 export class PlanAxis {
-  /** The axis runs from 0 to here. Never 0. */
+  /** The axis runs from 0 to here, which is never 0. */
   readonly extent: number;
-  /** Where each event lies, ascending. */
+  /** Each event lies at this position. The positions ascend. */
   readonly events: Float64Array;
 
   constructor(
@@ -26,18 +26,18 @@ export class PlanAxis {
 
   start = (run: number) => this.events[this.model.startEvent[run]];
   end = (run: number) => this.events[this.model.finishEvent[run]];
-  /** Where a copy starts to count against the budget, and where it stops. */
+  /** These return where a copy starts to count against the budget, and where it stops. */
   born = (copy: number) => this.events[this.model.copies.bornEvent(copy)];
   freed = (copy: number) => this.events[this.model.copies.freedEvent(copy)] ?? this.extent;
 
-  /** The last run to start at or before `position`, or else the first. */
+  /** Returns the last run to start at or before `position`, or else the first. */
   runAt(position: number): number {
     const { kind, model } = this;
     const started = kind === "time" ? countUpTo(model.replay.start, position) : Math.floor(position) + 1;
     return Math.max(0, Math.min(started, model.runCount) - 1);
   }
 
-  /** The most memory in use anywhere from `from` up to `to`, so that no zoom level hides a peak. */
+  /** Returns the most memory in use anywhere from `from` up to `to`, so that no zoom level hides a peak. */
   highestMemory(from: number, to: number): number {
     const first = countBelow(this.events, from);
     const last = to >= this.extent ? countUpTo(this.events, to) : countBelow(this.events, to);

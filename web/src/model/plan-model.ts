@@ -5,30 +5,30 @@ import { formatMoment, formatTime, primes } from "./format";
 import { RangeMax } from "./range-max";
 
 export interface Lane {
-  /** Ascending. */
+  /** The runs are in ascending order. */
   runs: Int32Array;
-  /** How many of the lane's first n runs are recomputations, for n from 0. */
+  /** Entry n counts the recomputations among the lane's first n runs. */
   recomputed: Int32Array;
 }
 
 /**
- * A replayed plan, indexed for drawing. Every figure is the replay's.
+ * Indexes a replayed plan for drawing. Every figure is the replay's.
  *
  * An "event" is a run's start or finish, numbered in the order in which the replay meets them.
  */
 export class PlanModel {
   readonly graph: Graph;
   readonly copies: PlanCopies;
-  /** Less than the plan's length when one of its runs cannot be made. */
+  /** It is less than the plan's length when one of its runs cannot be made. */
   readonly runCount: number;
   readonly startEvent: Int32Array;
   readonly finishEvent: Int32Array;
-  /** For each run, the first step that starts after it has finished. */
+  /** For each run, this is the first step that starts after it has finished. */
   readonly endStep: Int32Array;
   readonly recomputations: Int32Array;
   readonly recomputeTime: number;
   private readonly laneCount: number;
-  /** Made on first use, so that a long plan can be indexed over several tasks. */
+  /** These are made on first use, so that a long plan can be indexed over several tasks. */
   private readonly indices: { memory?: RangeMax; lanes?: Lane[]; runsByOp?: Groups } = {};
 
   constructor(
@@ -58,7 +58,7 @@ export class PlanModel {
     this.recomputeTime = recomputeTime;
   }
 
-  /** Memory in use at each event, which counts a result that is freed at once. */
+  /** Finds the most memory in use at each event, which counts a result that is freed at once. */
   get memory(): RangeMax {
     this.indices.memory ??= new RangeMax(this.replay.events.memory);
     return this.indices.memory;
@@ -75,35 +75,35 @@ export class PlanModel {
   }
 
   name = (run: number) => this.graph.name(this.plan.ops[run]);
-  /** The name with a recomputation's mark. */
+  /** Returns the name with a recomputation's mark. */
   label = (run: number) => this.name(run) + primes(this.replay.repeat[run]);
   duration = (run: number) => this.end(run) - this.replay.start[run];
   end = (run: number) => this.replay.finish[run];
   scope = (run: number) => this.graph.scope(this.plan.ops[run]);
   scratchSize = (run: number) => this.graph.runMem[this.plan.ops[run]];
   isRecomputation = (run: number) => this.replay.repeat[run] > 0;
-  /** Ascending. */
+  /** Returns the operator's runs in ascending order. */
   runsOf = (op: number) => group(this.runsByOp, op);
 
-  /** A moment of the plan, in words precise enough to tell it from one that is `step` away. */
+  /** Writes a moment of the plan, in words precise enough to tell it from one that is `step` away. */
   moment = (time: number, step: number) =>
     this.graph.timeUnit
       ? formatMoment(time, this.replay.time, step, this.graph)
       : formatTime(time, this.graph);
 
-  /** "20 to 22". */
+  /** Writes a stretch of time, as in "20 to 22". */
   span(from: number, to: number): string {
     const step = (to - from) / 10;
     return `${this.moment(from, step)} to ${this.moment(to, step)}`;
   }
 
-  /** The operator's last run at or before `run`. */
+  /** Returns the operator's last run at or before `run`. */
   latestRun(op: number, run: number): number | undefined {
     const runs = this.runsOf(op);
     return runs[countUpTo(runs, run) - 1];
   }
 
-  /** The event at which memory is at its peak. */
+  /** Returns the event at which memory is at its peak. */
   get peakEvent(): number {
     const { peak, peakRun, memoryDuring } = this.replay;
     return memoryDuring[peakRun] === peak ? this.startEvent[peakRun] : this.finishEvent[peakRun];

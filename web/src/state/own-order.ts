@@ -8,13 +8,13 @@ import { Task } from "./task";
 
 export interface Verdict {
   file: PlanFile;
-  /** Missing when the text could not be read. */
+  /** It is missing when the text could not be read. */
   model?: PlanModel;
-  /** The plan, if a search can start from it: it breaks no rule of the problem but the budget. */
+  /** This is the plan, if a search can start from it: it breaks no rule of the problem but the budget. */
   start?: Plan;
 }
 
-/** The user's own plan, and the replay's verdict on it. */
+/** Holds the user's own plan, and the replay's verdict on it. */
 export class OwnOrder {
   readonly content = signal<string | Uint8Array>("");
   readonly isBlank = computed(() => isBlank(this.content.value));

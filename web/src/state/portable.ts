@@ -7,7 +7,7 @@ export const asText = async (remat: Remat, content: Source["content"]) =>
   typeof content === "string" ? content : ((await remat.decode(content)) ?? "");
 
 /**
- * The graph as text that reads without options, as links need it. A model, or a file that needs options, gives
+ * Returns the graph as text that reads without options, as links need it. A model, or a file that needs options, gives
  * way to the graph that was made of it, so that a later reader's shapes and costs cannot change a link's figures.
  */
 export async function portableGraph(

@@ -20,9 +20,9 @@ import { Task } from "./task";
 // These calls are not given the abort signal: ending a worker costs more than letting it finish.
 
 export interface Reading extends ReadResult {
-  /** Missing for a file that is large or is not text. */
+  /** It is missing for a file that is large or is not text. */
   text?: string;
-  /** What was read. */
+  /** This is what was read. */
   content: Source["content"];
 }
 
@@ -31,7 +31,7 @@ export const isModel = ({ origin }: ReadResult) => origin?.format === "ONNX";
 const WITH_EDGES: unknown[] = ["dot", "node-link", "mermaid", "edge-list"];
 export const hasEdges = ({ inputFormat }: ReadResult) => WITH_EDGES.includes(inputFormat);
 
-/** The labels of the controls that stand for the command's flags. */
+/** These are the labels of the controls that stand for the command's flags. */
 export const READING_LABELS = {
   "size-key": "Sizes from",
   "time-key": "Times from",
@@ -102,12 +102,12 @@ export function readingTask(remat: Remat, inputs: Inputs): Task<Reading> {
   });
 }
 
-/** The graph and its rules, with no budget and one lane. */
+/** Holds the graph and its rules, with no budget and one lane. */
 export interface Ground {
   file: GraphFile;
   problem: Problem;
   baseline: Baseline;
-  /** The required operators, run once each in file order. */
+  /** It runs the required operators once each, in file order. */
   fileOrder: PlanModel;
   diagnostics: Diagnostic[];
 }

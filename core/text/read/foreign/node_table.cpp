@@ -9,7 +9,8 @@
 namespace remat::text {
 namespace {
 
-/// The attributes of Graphviz, D3 and NetworkX that take numbers only to draw, with spaces around each.
+/// These are the attributes of Graphviz, D3 and NetworkX that take numbers only to draw, with spaces around
+/// each.
 constexpr std::string_view kDrawingAttributes =
     " alpha area arrowsize class color colorscheme comment constraint decorate distortion dpi fillcolor"
     " fixedsize fontcolor fontsize fx fy gradientangle group head_lp headlabel headport height id index"

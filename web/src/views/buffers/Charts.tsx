@@ -22,7 +22,7 @@ const PICK_DISTANCE = 3;
 
 interface PlanBuffersProps {
   model: PlanModel;
-  /** Missing until the plan has a layout. */
+  /** It is missing until the plan has a layout. */
   allocation?: Allocation;
   device: number;
   budget: number;

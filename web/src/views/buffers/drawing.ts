@@ -21,7 +21,7 @@ export interface Viewport {
   cursor?: number;
 }
 
-/** Shared by the drawing and its legend. */
+/** The drawing and its legend share these paints. */
 export const bufferPaints = (palette: Palette) => {
   const { run, recomputation, scratch, resident, budget, selected } = timelinePaints(palette);
   return {
@@ -78,7 +78,7 @@ const slotTicks = (scene: Scene, y: Scale): Tick[] =>
     .filter((slot) => slot < scene.height)
     .map((slot) => ({ pixel: y.toPixel(slot + 0.5), label: `Slot ${formatNumber(slot)}` }));
 
-/** The mark where a result takes over its input's buffer: a divider with an arrowhead. */
+/** Draws the mark where a result takes over its input's buffer: a divider with an arrowhead. */
 export function drawTakeover(surface: Surface, x: number, { y, height }: Box, palette: Palette) {
   const [middle, size] = [y + height / 2, Math.min(4, height / 2)];
   surface.path([crisp(x), y, crisp(x), y + height], { stroke: palette.good });

@@ -10,10 +10,10 @@ export interface Allocation {
   strategy: Strategy;
   buffers: Required<Buffers>;
   layout: Layout;
-  /** Missing for a table of buffers. */
+  /** It is missing for a table of buffers. */
   plan?: PlanBuffers & {
     model: PlanModel;
-    /** For each buffer, the first copy that it holds, or -1. */
+    /** Each buffer holds this copy first, or has -1 if it holds none. */
     firstCopy: Int32Array;
   };
 }
@@ -26,7 +26,7 @@ function firstCopies({ firstRun, copyBuffer }: PlanBuffers): Int32Array {
   return first;
 }
 
-/** A signal that changes only with this setting. */
+/** Returns a signal that changes only with this setting. */
 const settingOf = <Key extends keyof BufferSettings>(workbench: Workbench, key: Key) =>
   computed(() => bufferSettingsOf(workbench)[key]);
 

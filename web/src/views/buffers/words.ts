@@ -3,7 +3,7 @@ import { formatCount, formatMemory, formatNumber, someOf } from "../../model/for
 import type { Scene } from "./scene";
 import type { Allocation } from "./tasks";
 
-/** "in slot 2", "in block 3 at 4,096" or "at 4,096". */
+/** Writes "in slot 2", "in block 3 at 4,096" or "at 4,096". */
 export function placeOf({ strategy, buffers, layout }: Allocation, buffer: number): string {
   const device = layout.arenas.length > 1 ? ` on device ${buffers.device[buffer]}` : "";
   const block = formatNumber(layout.blocks?.[buffer] ?? 0);
@@ -11,7 +11,7 @@ export function placeOf({ strategy, buffers, layout }: Allocation, buffer: numbe
   return `${strategy === "pool" ? `in block ${block} ` : ""}at ${formatNumber(layout.offsets[buffer])}${device}`;
 }
 
-/** The values of `BufferActions.verb`. */
+/** Names the values of `BufferActions.verb`. */
 const VERB = { store: 0, scratch: 1, release: 2 } as const;
 
 /** These open the phrase for a stored copy, in the order of `STORAGE`. */
@@ -54,7 +54,7 @@ export function stepChanges(
   };
 }
 
-/** For those who cannot see the chart. */
+/** Describes the chart for those who cannot see it. */
 export function describeScene(scene: Scene): string {
   const { blocks, size, lowerBound } = scene.arena;
   if (scene.bySlot)
@@ -64,6 +64,6 @@ export function describeScene(scene: Scene): string {
   return `Addresses of ${buffers} over time: arena ${formatMemory(size, graph)}, lower bound ${formatMemory(lowerBound, graph)}`;
 }
 
-/** A budget that leaves room for the same share of waste, as `remat allocate` suggests. */
+/** Returns a budget that leaves room for the same share of waste, as `remat allocate` suggests. */
 export const tighterBudget = (peak: number, budget: number, arena: number) =>
   Math.min(peak - 1, Math.floor(peak * (budget / arena)));

@@ -6,15 +6,15 @@ import type { PlanAxis } from "../../model/plan-axis";
 const MAX_EVENTS = 700;
 const MAX_CELLS = 120_000;
 
-/** A stretch over which a band lies at one height. */
+/** Describes a stretch over which a band lies at one height. */
 export interface Piece extends Range {
   floor: number;
 }
 
-/** A copy, several thin ones that come and go together, a run's scratch memory, or the resident bytes. */
+/** Stands for a copy, several thin ones that come and go together, a run's scratch memory, or the resident bytes. */
 export interface Band extends Range {
   kind: "result" | "scratch" | "resident";
-  /** The first, when there are several. Only a result has a copy. */
+  /** Of several copies, this is the first. Only a result has a copy. */
   run: number;
   copy: number;
   count: number;
@@ -22,13 +22,13 @@ export interface Band extends Range {
   pieces: Piece[];
 }
 
-/** What is too small to see, or below the foot of the chart, and so may be merged. */
+/** Says what is too small to see, or below the foot of the chart, and so may be merged. */
 export interface Unseen {
   thinnerThan: number;
   below: number;
 }
 
-/** The events strictly inside the range. Missing when they are too many to tell apart. */
+/** These events lie strictly inside the range. They are missing when there are too many to tell apart. */
 function eventsWithin({ events }: PlanAxis, range: Range): Range | undefined {
   const [from, to] = [countUpTo(events, range.from), countBelow(events, range.to)];
   return to - from <= MAX_EVENTS ? { from, to } : undefined;

@@ -9,7 +9,7 @@ function(remat_find_level path)
     allocate/exact allocate/layers allocate/trail graph/graph
     partition/cutter partition/stage_costs partition/refiner plan/memory_counter plan/replay
     search/evaluate search/instance search/max_flow search/chain/greedy search/chain/interval_dp
-    search/lanes/annealer search/lanes/dataflow search/lanes/dispatcher search/lanes/timeline
+    search/lanes/annealer search/lanes/dataflow search/lanes/dispatcher search/lanes/incremental_schedule
     search/mincut/backward_plan search/mincut/priced_pass search/order/untangle
     search/proof/a_star search/proof/knapsack text/read/challenge text/read/fields text/read/numbers)
   list(JOIN hot "|" hot)

@@ -23,20 +23,40 @@ struct Score {
   }
 };
 
-/// Liveness analysis: takes `live` from after a run to before it, and gives the most memory that the run
-/// takes. `kill(value)` ends a result's life and says whether it was live; `revive(value)` makes an input
-/// live and says whether it was not yet, which makes this run its last reader.
+/// The memory in use while a run is in progress, and as it finishes.
+struct RunMemory {
+  Bytes during = 0;
+  Bytes at_finish = 0;
+
+  [[nodiscard]] Bytes peak() const { return std::max(during, at_finish); }
+};
+
+/// The memory rule. Of the bytes that are live `before` the run, it reuses `overwritten` for its first
+/// result, and `kept` are still live after it.
+inline RunMemory run_memory(const Instance& instance, Op op, Bytes before, Bytes overwritten, Bytes kept) {
+  return {before + instance.step_mem[op] - overwritten, kept + instance.made[op]};
+}
+
+/// Liveness analysis: takes `live` from after a run to before it, and gives the run's memory. `kill(value)`
+/// ends a result's life and says whether it was live; `revive(value)` makes an input live and says whether it
+/// was not yet, which makes this run its last reader. The last reader of `target` overwrites it.
 template <typename Kill, typename Revive>
-Bytes step_back(const Instance& instance, Op op, Bytes& live, Kill kill, Revive revive) {
+RunMemory step_back(const Instance& instance, Op op, Value target, Bytes& live, Kill kill, Revive revive) {
   for (const Value value : instance.results(op)) live -= kill(value) ? instance.size[value] : 0;
-  const Bytes at_finish = live + instance.made[op];
-  Bytes step_mem = instance.step_mem[op];
+  const Bytes kept = live;
+  Bytes overwritten = 0;
   for (const Value value : instance.reads[op]) {
     if (!revive(value)) continue;
     live += instance.size[value];
-    if (value == instance.overwrites[op]) step_mem -= instance.size[value];
+    if (value == target) overwritten = instance.size[value];
   }
-  return std::max(live + step_mem, at_finish);
+  return run_memory(instance, op, live, overwritten, kept);
+}
+
+/// The same for a run that works in place whenever it can. Gives the most memory that it takes.
+template <typename Kill, typename Revive>
+Bytes step_back(const Instance& instance, Op op, Bytes& live, Kill kill, Revive revive) {
+  return step_back(instance, op, instance.overwrites[op], live, kill, revive).peak();
 }
 
 /// The same, with a flag for each value.

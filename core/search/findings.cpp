@@ -121,11 +121,6 @@ void Findings::offer_parallel(Plan plan) {
   ++revision_;
 }
 
-void Findings::offer_pruned(Plan plan) {
-  offer_parallel(std::move(plan));
-  parallel_->is_pruned = true;
-}
-
 void Findings::raise_time_bound(Time bound) {
   if (bound <= time_bound_) return;
   time_bound_ = std::min(bound, kMaxValue);

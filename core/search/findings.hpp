@@ -40,8 +40,6 @@ struct ParallelScore {
 struct ParallelPlan {
   Plan plan;
   ParallelScore score;
-  /// Whether it has been rid of needless recomputations.
-  bool is_pruned = false;
 };
 
 /// The best plans and bounds so far, through which the phases of a search build on each other.
@@ -57,8 +55,6 @@ class Findings {
   void offer(const Plan& plan);
   /// Takes a valid plan on the problem's lanes.
   void offer_parallel(Plan plan);
-  /// Takes what pruning has left of parallel().
-  void offer_pruned(Plan plan);
   /// No sequential plan within the budget is faster.
   void raise_time_bound(Time bound);
   /// No plan on the problem's lanes is faster.

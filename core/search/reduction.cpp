@@ -8,9 +8,10 @@ namespace {
 
 class Reducer {
  public:
-  explicit Reducer(const Problem& problem)
+  Reducer(const Problem& problem, Views views)
       : problem_(problem),
         graph_(problem.graph),
+        relaxes_(views == Views::kRelaxed),
         required_(required_ops(problem)),
         host_(graph_.size(), kNone),
         awaited_(graph_.size()),
@@ -19,19 +20,29 @@ class Reducer {
   Instance reduce() && {
     find_hosts();
     for (const OpIndex op : required_) host_[op] == op ? add_operator(op) : add_view(op);
-    if (!graph_.outputs().empty()) add_sink();
+    if (relaxes_ || !graph_.outputs().empty()) add_sink();
     instance_.link();
     return std::move(instance_);
   }
 
  private:
   [[nodiscard]] bool is_once(OpIndex op) const { return graph_.once(op) || !problem_.recompute; }
+  [[nodiscard]] auto folded_view_of(OpIndex op) const { return relaxes_ ? std::nullopt : graph_.view_of(op); }
+  /// The value that holds the result's bytes.
+  [[nodiscard]] Value storage_of(ResultIndex result) const {
+    return value_of_[relaxes_ ? graph_.base(result) : result];
+  }
+  /// Whether the added last operator may have to wait for this one.
+  [[nodiscard]] bool may_be_last(OpIndex op) const {
+    if (!relaxes_) return !graph_.outputs().empty();
+    return std::ranges::all_of(graph_.readers(op), [&](OpIndex reader) { return host_[reader] == kNone; });
+  }
 
   /// A view that does nothing else runs after each run of its host, the operator that makes its base.
   void find_hosts() {
     for (const OpIndex op : required_) {
       host_[op] = op;
-      const auto base = graph_.view_of(op);
+      const auto base = folded_view_of(op);
       if (base && graph_.inputs(op).size() == 1 && graph_.reads(op).size() == 1 &&
           graph_.results(op).size() == 1 && graph_.run_mem(op) == 0) {
         const OpIndex host = host_[graph_.producer(*base)];
@@ -60,15 +71,16 @@ class Reducer {
 
   void add_operator(OpIndex op) {
     // Any other view is planned as a copy that may take its base's place, which never understates memory.
-    const auto base = graph_.view_of(op);
+    const auto base = folded_view_of(op);
     const auto target = base ? base : graph_.inplace_of(op);
-    Value overwrites = target ? value_of_[*target] : kNone;
+    Value overwrites = target ? storage_of(*target) : kNone;
     const auto size_of = [&](ResultIndex result) {
       const bool is_view = base && result == graph_.first_result(op);
       return is_view ? instance_.size[value_of_[*base]] : graph_.result_bytes(result);
     };
     for (const ResultIndex result : graph_.reads(op)) {
-      if (!read(value_of_[result]) && value_of_[result] == overwrites) overwrites = kNone;
+      if (value_of_[result] != storage_of(result)) read(value_of_[result]);
+      if (!read(storage_of(result)) && storage_of(result) == overwrites) overwrites = kNone;
     }
     // A view holds its base even if it ignores it.
     if (base) read(value_of_[*base]);
@@ -86,13 +98,16 @@ class Reducer {
     for (const ResultIndex result : graph_.results(op)) {
       value_of_[result] = instance_.add_result(size_of(result));
     }
-    if (awaited_[op] || !graph_.outputs().empty()) instance_.add_result(0);
+    if (awaited_[op] || may_be_last(op)) instance_.add_result(0);
   }
 
   /// It waits for every operator that nothing else does, and so runs last.
   void add_sink() {
     std::vector<bool> is_read(instance_.count());
-    for (const ResultIndex result : graph_.outputs()) read(value_of_[result]);
+    reader_.resize(instance_.value_count(), kNone);
+    for (const ResultIndex result : graph_.outputs()) {
+      for (const Value value : {value_of_[result], storage_of(result)}) read(value);
+    }
     for (Value value = 0; value < instance_.value_count(); ++value) {
       if (reader_[value] != kNone) is_read[instance_.producer[value]] = true;
     }
@@ -104,6 +119,7 @@ class Reducer {
 
   const Problem& problem_;
   const Graph& graph_;
+  bool relaxes_;
   std::vector<OpIndex> required_;
   std::vector<OpIndex> host_;
   std::vector<bool> awaited_;
@@ -113,6 +129,8 @@ class Reducer {
   Instance instance_;
 };
 
+}  // namespace
+
 std::vector<Op> reduced_ops(const Graph& graph, const Instance& instance) {
   std::vector<Op> reduced(graph.size(), kNone);
   for (Op op = 0; op < instance.count(); ++op) {
@@ -121,10 +139,8 @@ std::vector<Op> reduced_ops(const Graph& graph, const Instance& instance) {
   return reduced;
 }
 
-}  // namespace
-
-Instance make_instance(const Problem& problem) {
-  return Reducer(problem).reduce();
+Instance make_instance(const Problem& problem, Views views) {
+  return Reducer(problem, views).reduce();
 }
 
 bool is_exact_reduction(const Graph& graph) {
@@ -168,7 +184,7 @@ Order to_order(const Problem& problem, const Instance& instance, const Plan& pla
   for (const OpIndex op : plan.ops) {
     if (reduced[op] != kNone) order.push_back(reduced[op]);
   }
-  if (!problem.graph.outputs().empty()) order.push_back(instance.count() - 1);
+  if (instance.count() > 0 && instance.origin.back() == kNone) order.push_back(instance.count() - 1);
   return order;
 }
 

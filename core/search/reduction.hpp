@@ -6,9 +6,21 @@
 // Between a Problem and the Instance that the heuristics plan; see docs/algorithm.md.
 namespace remat::search {
 
+/// How an instance stands in for views, which may keep an older copy of their base alive.
+enum class Views : std::uint8_t {
+  /// A view is a read of its base. This never understates memory, so every order that fits is a plan.
+  kFolded,
+  /// A view is an empty value whose readers also read its base. This never overstates memory, so bounds hold.
+  /// The instance always has the added last operator.
+  kRelaxed,
+};
+
 /// The required operators. An ignored input is an empty value, kept outputs are read by an added last
-/// operator, a view is a read of its base, and resident bytes are left out.
-[[nodiscard]] Instance make_instance(const Problem& problem);
+/// operator, and resident bytes are left out.
+[[nodiscard]] Instance make_instance(const Problem& problem, Views views = Views::kFolded);
+
+/// The instance's operator for each of the graph's, or kNone.
+[[nodiscard]] std::vector<Op> reduced_ops(const Graph& graph, const Instance& instance);
 
 /// Whether every order scores exactly as its plan does. With views, the plan may do better.
 [[nodiscard]] bool is_exact_reduction(const Graph& graph);

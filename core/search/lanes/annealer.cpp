@@ -1,6 +1,7 @@
 #include "search/lanes/annealer.hpp"
 
 #include <array>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -10,11 +11,11 @@
 namespace remat::search::lanes {
 namespace {
 
-/// In mean operator times: cold enough that only moves which lose nothing are taken.
+/// This is in mean operator times, and so cold that only moves which lose nothing are taken.
 constexpr double kLastTemperature = 0.003;
 /// The cost of a unit of work beside a unit of makespan, so that a recomputation has to earn its place.
 constexpr double kWorkWeight = 0.02;
-/// Steps between updates of the temperature and the penalty.
+/// The temperature and the penalty are updated after this many steps.
 constexpr std::int64_t kBatch = 4096;
 /// The penalty for a byte over the budget rises by this factor while any is, and falls otherwise. Its floor
 /// is the mean time for each mean size, divided by the leniency or multiplied by it.
@@ -29,7 +30,7 @@ constexpr int kMovesPerPlace = 2;
 enum Kind : std::uint8_t { kNearShift, kFarShift, kAddRun, kRemoveRun, kKindCount };
 /// Each kind of move has a share of the work rather than of the moves, since some take far more steps.
 constexpr std::array<double, kKindCount> kShares{0.43, 0.25, 0.22, 0.1};
-/// What a move that finds nothing to do costs its kind, so that it gives up most of its share.
+/// A move that finds nothing to do costs its kind this many steps, so that it gives up most of its share.
 constexpr std::int64_t kIdleCharge = 6;
 
 class Annealer {
@@ -37,17 +38,13 @@ class Annealer {
   Annealer(const Dataflow& flow, const FinishOrder& order, const AnnealSettings& settings)
       : flow_(flow),
         settings_(settings),
-        timeline_(flow, settings.limits, order),
+        schedule_(flow, settings.limits, order),
         random_(settings.seed),
-        moves_(flow, timeline_, random_),
+        moves_(flow, schedule_, random_),
         best_{order, settings.limits.budget} {
-    double time = 1;
-    double bytes = 1;
-    for (const Dataflow::Operator& op : flow.ops) {
-      time += static_cast<double>(op.time);
-      bytes += static_cast<double>(op.made);
-    }
-    mean_time_ = time / static_cast<double>(flow.required.size() + 1);
+    const double time = static_cast<double>(flow.total_time()) + 1;
+    const double bytes = std::accumulate(flow.made.begin(), flow.made.end(), 1.0);
+    mean_time_ = time / flow.count();
     least_penalty_ = time / bytes * (settings.lenient ? 1 / kLeniency : kLeniency);
     penalty_ = settings.lenient ? least_penalty_ * kLeniency : least_penalty_;
     note_progress();
@@ -57,11 +54,11 @@ class Annealer {
     while (spent() < settings_.work && !finished() && !stop.requested()) {
       const double done = static_cast<double>(spent()) / static_cast<double>(settings_.work);
       temperature_ = mean_time_ * geometric_blend(settings_.temperature, kLastTemperature, done);
-      penalty_ = timeline_.costs().overruns > 0 ? penalty_ * kPenaltyStep : penalty_ / kPenaltyStep;
+      penalty_ = schedule_.costs().overruns > 0 ? penalty_ * kPenaltyStep : penalty_ / kPenaltyStep;
       penalty_ = std::clamp(penalty_, least_penalty_, least_penalty_ * kPenaltySpread);
       for (const auto until = std::min(settings_.work, spent() + kBatch); spent() < until && !finished();) {
         for (int move = 0; move < kMovesPerPlace; ++move) try_move();
-        timeline_.step_back();
+        schedule_.step_back();
       }
     }
     save_best();
@@ -69,15 +66,15 @@ class Annealer {
   }
 
  private:
-  [[nodiscard]] std::int64_t spent() const { return timeline_.steps_taken() + own_steps_; }
+  [[nodiscard]] std::int64_t spent() const { return schedule_.steps_taken() + own_steps_; }
   [[nodiscard]] bool finished() const {
     return !settings_.lower_peak && best_costs_.makespan <= settings_.target;
   }
 
   bool choose_move(Kind kind) {
     if (kind == kRemoveRun) return moves_.remove_run();
-    if (kind != kAddRun) return moves_.shift(kind == kNearShift ? kNearReach : timeline_.size() / 2 + 1);
-    return moves_.add_run() && timeline_.size() + std::ssize(moves_.runs) <= settings_.most_runs;
+    if (kind != kAddRun) return moves_.shift(kind == kNearShift ? kNearReach : schedule_.size() / 2 + 1);
+    return moves_.add_run() && schedule_.size() + std::ssize(moves_.runs) <= settings_.most_runs;
   }
 
   void try_move() {
@@ -90,44 +87,44 @@ class Annealer {
   }
 
   void try_edit() {
-    const std::optional<Costs> change = timeline_.draft(moves_.begin, moves_.runs);
+    const std::optional<Costs> change = schedule_.draft(moves_.begin, moves_.runs);
     if (!change) return;
     const double allowed = -temperature_ * portable_log(1 - random_.unit()) - penalty_ * change->excess -
                            kWorkWeight * static_cast<double>(change->work);
     if (allowed < -kHopeless * mean_time_ + static_cast<double>(std::min<Time>(0, change->work))) return;
-    const std::optional<Time> delay = timeline_.time_draft(allowed);
-    if (!delay || timeline_.costs().work + change->work > kMaxValue) return;
+    const std::optional<Time> delay = schedule_.time_draft(allowed);
+    if (!delay || schedule_.costs().work + change->work > kMaxValue) return;
     if (*delay > 0 || change->overruns > 0 || change->work > 0) save_best();
-    timeline_.commit();
+    schedule_.commit();
     note_progress();
   }
 
   void note_progress() {
-    const Costs& costs = timeline_.costs();
+    const Costs& costs = schedule_.costs();
     if (costs.overruns > 0) return;
     if (!settings_.lower_peak) {
       if (std::tie(costs.makespan, costs.work) >= std::tie(best_costs_.makespan, best_costs_.work)) return;
       best_costs_ = costs;
       at_unsaved_best_ = true;
     } else if (costs.makespan == settings_.target) {
-      best_.order = timeline_.order();
+      best_.order = schedule_.order();
       best_.budget = dispatch(flow_, settings_.limits, best_.order)->peak;
       settings_.limits.budget = best_.budget - 1;
-      timeline_.reset(best_.order, settings_.limits.budget);
-      own_steps_ += 3 * timeline_.size();
+      schedule_.reset(best_.order, settings_.limits.budget);
+      own_steps_ += 3 * schedule_.size();
     }
   }
 
   /// The best order is copied only when the search is about to leave it.
   void save_best() {
     if (!std::exchange(at_unsaved_best_, false)) return;
-    best_.order = timeline_.order();
-    own_steps_ += timeline_.size() / 16;
+    best_.order = schedule_.order();
+    own_steps_ += schedule_.size() / 16;
   }
 
   const Dataflow& flow_;
   AnnealSettings settings_;
-  Timeline timeline_;
+  IncrementalSchedule schedule_;
   Random random_;
   Moves moves_;
   double mean_time_ = 0;

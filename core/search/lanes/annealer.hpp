@@ -8,16 +8,17 @@ namespace remat::search::lanes {
 struct AnnealSettings {
   Limits limits;
   std::uint64_t seed = 0;
-  /// At the beginning, in mean operator times.
+  /// The temperature at the beginning, in mean operator times.
   double temperature = 0;
-  /// In Timeline steps.
+  /// The work to do, as IncrementalSchedule::steps_taken counts it.
   std::int64_t work = 0;
   /// The search is over on reaching this makespan.
   Time target = 0;
-  /// Instead, look for a lower peak at just that makespan.
+  /// If set, the search instead looks for a lower peak at just that makespan.
   bool lower_peak = false;
-  /// Going over the budget for a while is cheap. That opens paths, but the search may never get back.
+  /// If set, going over the budget for a while is cheap. That opens paths, but the search may never get back.
   bool lenient = false;
+  /// No run is added to an order that would then be longer than this.
   std::int32_t most_runs = 0;
 };
 

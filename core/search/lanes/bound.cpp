@@ -10,32 +10,32 @@
 namespace remat::search::lanes {
 namespace {
 
-/// Operators times edges up to which every operator's ancestors are weighed.
+/// Every operator's ancestors are weighed only while operators times edges stay below this.
 constexpr std::int64_t kMostAncestorWork = 15'000'000;
 
 /// Where an operator would begin or end if it ran as early as it possibly can.
-struct Mark {
+struct Event {
   Time at = 0;
-  OpIndex op = 0;
+  Op op = 0;
   bool is_end = false;
 
-  auto operator<=>(const Mark&) const = default;
+  auto operator<=>(const Event&) const = default;
 };
 
 /// The earliest that all chosen operators can be over: what cannot be done before a moment has to share the
-/// lanes after it. Marks descend.
-Time earliest_end(const std::vector<Mark>& marks, const std::vector<std::uint8_t>& chosen,
+/// lanes after it. The events must be in descending order.
+Time earliest_end(const std::vector<Event>& events, const std::vector<std::uint8_t>& chosen,
                   std::int32_t lanes) {
   Time end = 0;
   Time work_after = 0;
   Time previous = 0;
   std::int64_t open = 0;
-  for (const Mark& mark : marks) {
-    if (chosen[mark.op] == 0) continue;
-    work_after += open * (previous - mark.at);
-    previous = mark.at;
-    open += mark.is_end ? 1 : -1;
-    if (mark.at + work_after > end) end = std::max(end, mark.at + shared_out(work_after, lanes));
+  for (const Event& event : events) {
+    if (chosen[event.op] == 0) continue;
+    work_after += open * (previous - event.at);
+    previous = event.at;
+    open += event.is_end ? 1 : -1;
+    if (event.at + work_after > end) end = std::max(end, event.at + shared_out(work_after, lanes));
   }
   return end;
 }
@@ -46,49 +46,46 @@ struct Heads {
   Time end = 0;
 };
 
-/// `before` gives each operator's predecessors, and `order` puts them first. One that is not required takes
-/// no time.
-template <typename Before>
-Heads find_heads(const Dataflow& flow, const Before& before, const std::vector<OpIndex>& order,
-                 std::int32_t lanes) {
+/// `before` gives each operator's predecessors, and `order` puts them first.
+Heads find_heads(const Dataflow& flow, const Adjacency& before, const Order& order, std::int32_t lanes) {
   const std::int64_t count = std::ssize(order);
-  const bool weigh_ancestors = lanes < count && count * (count + flow.uses.edge_count()) <= kMostAncestorWork;
-  Heads heads{std::vector<Time>(flow.ops.size())};
-  std::vector<Mark> marks;
-  std::vector<std::uint8_t> chosen(flow.ops.size());
+  const bool weigh_ancestors =
+      lanes < count && count * (count + flow.reads.edge_count()) <= kMostAncestorWork;
+  Heads heads{std::vector<Time>(flow.count())};
+  std::vector<Event> events;
+  std::vector<std::uint8_t> chosen(flow.count());
   for (auto at = order.begin(); at != order.end(); ++at) {
     Time& wait = heads.wait[*at];
-    for (const OpIndex other : before(*at)) wait = std::max(wait, heads.wait[other] + flow.ops[other].time);
-    if (weigh_ancestors && before(*at).size() > 1) {
+    for (const Op other : before[*at]) wait = std::max(wait, heads.wait[other] + flow.time[other]);
+    if (weigh_ancestors && before[*at].size() > 1) {
       std::ranges::fill(chosen, 0);
       chosen[*at] = 1;
       for (auto other = std::make_reverse_iterator(at + 1); other != order.rend(); ++other) {
         if (chosen[*other] == 0) continue;
-        for (const OpIndex ancestor : before(*other)) chosen[ancestor] = 1;
+        for (const Op ancestor : before[*other]) chosen[ancestor] = 1;
       }
-      wait = std::max(wait, earliest_end(marks, chosen, lanes));
+      wait = std::max(wait, earliest_end(events, chosen, lanes));
     }
-    for (const Mark mark : {Mark{wait, *at, false}, Mark{wait + flow.ops[*at].time, *at, true}}) {
-      marks.insert(weigh_ancestors ? std::ranges::lower_bound(marks, mark, std::greater{}) : marks.end(),
-                   mark);
+    for (const Event event : {Event{wait, *at, false}, Event{wait + flow.time[*at], *at, true}}) {
+      events.insert(weigh_ancestors ? std::ranges::lower_bound(events, event, std::greater{}) : events.end(),
+                    event);
     }
   }
-  sort_stably(marks, std::greater{});
+  sort_stably(events, std::greater{});
   std::ranges::fill(chosen, 1);
-  heads.end = earliest_end(marks, chosen, lanes);
+  heads.end = earliest_end(events, chosen, lanes);
   return heads;
 }
 
 /// Only so many of the operators that take the most memory can be in progress together, and memory times time
 /// must fit under the budget.
-Time crowding_bound(const Dataflow& flow, Bytes budget) {
+Time memory_time_bound(const Dataflow& flow, Bytes budget) {
   std::vector<std::pair<Bytes, Time>> loads;
-  for (const OpIndex op : flow.required) {
-    const Dataflow::Operator& facts = flow.ops[op];
-    Bytes share = facts.scratch + (flow.additive ? facts.made : 0);
-    if (facts.target != kNoValue) share -= flow.bytes[facts.target];
-    for (const Value value : flow.uses[op]) share += flow.bytes[value] / flow.user_count[value];
-    if (share > 0) loads.emplace_back(share, facts.time);
+  for (Op op = 0; op + 1 < flow.count(); ++op) {
+    Bytes share = flow.step_mem[op] - (flow.overwrites[op] == kNone ? 0 : flow.size[flow.overwrites[op]]);
+    for (const Value value : flow.reads[op])
+      share += flow.size[value] / (std::ssize(flow.users[value]) - flow.live_at_end[value]);
+    if (share > 0) loads.emplace_back(share, flow.time[op]);
   }
   sort_stably(loads, std::greater{});
   Time bound = 0;
@@ -107,14 +104,13 @@ Time crowding_bound(const Dataflow& flow, Bytes budget) {
 }  // namespace
 
 Time makespan_bound(const Dataflow& flow, Limits limits) {
-  const Graph& graph = flow.graph;
-  std::vector<OpIndex> order = flow.required;
-  const Heads heads = find_heads(flow, [&](OpIndex op) { return graph.inputs(op); }, order, limits.lanes);
+  Order order = file_order(flow);
+  const Heads heads = find_heads(flow, flow.inputs, order, limits.lanes);
   std::ranges::reverse(order);
-  const Heads tails = find_heads(flow, [&](OpIndex op) { return graph.readers(op); }, order, limits.lanes);
-  const Bytes room = std::max<Bytes>(1, limits.budget - graph.resident());
-  Time bound = std::max({heads.end, tails.end, crowding_bound(flow, room)});
-  for (const OpIndex op : order) bound = std::max(bound, heads.wait[op] + flow.ops[op].time + tails.wait[op]);
+  const Heads tails = find_heads(flow, flow.readers, order, limits.lanes);
+  const Bytes room = std::max<Bytes>(1, limits.budget - flow.problem.graph.resident());
+  Time bound = std::max({heads.end, tails.end, memory_time_bound(flow, room)});
+  for (const Op op : order) bound = std::max(bound, heads.wait[op] + flow.time[op] + tails.wait[op]);
   return bound;
 }
 

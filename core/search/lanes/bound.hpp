@@ -4,7 +4,7 @@
 
 namespace remat::search::lanes {
 
-/// No plan within the limits is faster, in any order and with any recomputation.
+/// Gives a makespan that no plan within the limits beats, in any order and with any recomputation.
 [[nodiscard]] Time makespan_bound(const Dataflow& flow, Limits limits);
 
 /// The least time in which the lanes can do this much work.

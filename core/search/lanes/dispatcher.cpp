@@ -44,22 +44,22 @@ void Dispatcher::advance(Time moment) {
   }
 }
 
-void Dispatcher::place(const Step& step) {
-  peak_ = std::max(peak_, memory_with(step));
-  const Time time = flow_.ops[step.run.op].time;
-  if (time > 0) enter({now_ + time, step.load, step.run.op, step.in_place});
+void Dispatcher::place(const MeasuredRun& run) {
+  peak_ = std::max(peak_, memory_with(run));
+  const Time time = flow_.time[run.op];
+  if (time > 0) enter({now_ + time, run.load(), run.op, run.in_place});
 }
 
 void Dispatcher::enter(const Running& run) {
-  const Dataflow::Operator& op = flow_.ops[run.op];
-  for (const Value value : flow_.uses[run.op]) waits_[value].read = std::max(waits_[value].read, run.end);
-  for (const Value value : flow_.defs[run.op]) {
+  for (const Value value : flow_.reads[run.op]) waits_[value].read = std::max(waits_[value].read, run.end);
+  for (const Value value : flow_.results(run.op)) {
     waits_[value].replaced = std::max(waits_[value].replaced, run.end);
   }
-  if (run.in_place) waits_[op.target].overwritten = run.end;
-  if (!flow_.additive && op.made > op.scratch && run.end - op.time == now_) {
-    tied_growth_ += op.made - op.scratch;
-    tied_longest_ = std::max(tied_longest_, op.time);
+  if (run.in_place) waits_[flow_.overwrites[run.op]].overwritten = run.end;
+  const Bytes growth = flow_.made[run.op] - flow_.step_mem[run.op];
+  if (growth > 0 && run.end - flow_.time[run.op] == now_) {
+    tied_growth_ += growth;
+    tied_longest_ = std::max(tied_longest_, flow_.time[run.op]);
   }
   horizon_ = std::max(horizon_, run.end);
   load_ += run.load;
@@ -69,26 +69,26 @@ void Dispatcher::enter(const Running& run) {
   std::push_heap(running_.begin(), running_.end(), kEndsLater);
 }
 
-std::optional<Schedule> dispatch(const Dataflow& flow, Limits limits, const FinishOrder& order) {
-  const std::vector<Step> steps = flow.measure(order);
+std::optional<Timetable> dispatch(const Dataflow& flow, Limits limits, const FinishOrder& order) {
+  const std::vector<MeasuredRun> runs = flow.measure(order);
   Dispatcher dispatcher(flow, limits);
-  Schedule schedule;
-  std::vector<Time> leads(steps.size());
-  for (std::size_t run = steps.size(); run-- > 0;) {
-    if (steps[run].excess(limits.budget) > 0) return std::nullopt;
-    dispatcher.dispatch(steps[run]);
-    leads[run] = dispatcher.now() + flow.ops[steps[run].run.op].time;
+  Timetable timetable;
+  std::vector<Time> leads(runs.size());
+  for (std::size_t run = runs.size(); run-- > 0;) {
+    if (runs[run].excess(limits.budget) > 0) return std::nullopt;
+    dispatcher.dispatch(runs[run]);
+    leads[run] = dispatcher.now() + flow.time[runs[run].op];
     if (leads[run] > kMaxValue) return std::nullopt;
-    schedule.lanes_used = std::max(schedule.lanes_used, dispatcher.running());
+    timetable.lanes_used = std::max(timetable.lanes_used, dispatcher.running());
   }
-  schedule.makespan = dispatcher.horizon();
-  schedule.peak = dispatcher.peak();
+  timetable.makespan = dispatcher.horizon();
+  timetable.peak = dispatcher.peak();
   for (const RunIndex run :
-       sorted_indices(steps.size(), [&](RunIndex a, RunIndex b) { return leads[a] > leads[b]; })) {
-    schedule.plan.ops.push_back(steps[run].run.op);
-    schedule.plan.starts.push_back(schedule.makespan - leads[run]);
+       sorted_indices(runs.size(), [&](RunIndex a, RunIndex b) { return leads[a] > leads[b]; })) {
+    timetable.plan.ops.push_back(flow.origin[runs[run].op]);
+    timetable.plan.starts.push_back(timetable.makespan - leads[run]);
   }
-  return schedule;
+  return timetable;
 }
 
 Plan left_justify(Problem problem, const Plan& plan) {

@@ -19,11 +19,12 @@ struct Limits {
 /// others in progress. Placing a run therefore never upsets those placed before.
 class Dispatcher {
  public:
-  Dispatcher(const Dataflow& flow, Limits limits) : flow_(flow), limits_(limits), waits_(flow.bytes.size()) {}
+  Dispatcher(const Dataflow& flow, Limits limits)
+      : flow_(flow), limits_(limits), waits_(flow.value_count()) {}
 
   /// Forgets every run, without setting the clock back to 0.
   void restart(Bytes budget);
-  /// Takes on the other's runs in progress, likewise.
+  /// Restarts with the other's runs in progress, each with the time that it has left there.
   void resume(const Dispatcher& other);
 
   [[nodiscard]] Time now() const { return now_; }
@@ -38,34 +39,35 @@ class Dispatcher {
   }
 
   /// When the runs placed so far let this operator finish, memory and lanes aside.
-  [[nodiscard]] Time release_time(OpIndex op) const {
+  [[nodiscard]] Time release_time(Op op) const {
     Time moment = now_;
-    for (const Value value : flow_.defs[op]) moment = std::max(moment, waits_[value].read);
-    for (const Value value : flow_.uses[op]) {
-      moment = std::max({moment, waits_[value].overwritten, waits_[value].replaced - flow_.ops[op].time});
+    for (const Value value : flow_.results(op)) moment = std::max(moment, waits_[value].read);
+    for (const Value value : flow_.reads[op]) {
+      moment = std::max({moment, waits_[value].overwritten, waits_[value].replaced - flow_.time[op]});
     }
     return moment;
   }
   [[nodiscard]] bool lane_free() const { return running() < limits_.lanes; }
-  [[nodiscard]] bool fits(const Step& step) const { return memory_with(step) <= limits_.budget; }
-  /// When a lane or memory next comes free. A run must be in progress.
+  [[nodiscard]] bool fits(const MeasuredRun& run) const { return memory_with(run) <= limits_.budget; }
+  /// The next moment at which a lane or memory comes free. The caller must see that a run is in progress.
   [[nodiscard]] Time next_event() const { return tied_growth_ > 0 ? now_ + 1 : running_.front().end; }
 
+  /// Moves the clock on to this moment, if it is later, and retires the runs that have reached their starts.
   void advance(Time moment);
-  /// Places a run to finish now.
-  void place(const Step& step);
+  /// Places a run to finish now. The caller must have waited for its release time, a lane and room.
+  void place(const MeasuredRun& run);
   /// Waits for the run's turn and places it. If it does not fit even alone, it runs alone.
-  void dispatch(const Step& step) {
-    advance(release_time(step.run.op));
-    while (!running_.empty() && !(lane_free() && fits(step))) advance(next_event());
-    place(step);
+  void dispatch(const MeasuredRun& run) {
+    advance(release_time(run.op));
+    while (!running_.empty() && !(lane_free() && fits(run))) advance(next_event());
+    place(run);
   }
 
  private:
   struct Running {
     Time end = 0;
     Bytes load = 0;
-    OpIndex op = 0;
+    Op op = 0;
     bool in_place = false;
 
     [[nodiscard]] std::uint64_t weight() const {
@@ -80,8 +82,8 @@ class Dispatcher {
     Time replaced = 0;
   };
 
-  [[nodiscard]] Bytes memory_with(const Step& step) const {
-    return step.peak() + load_ + (flow_.ops[step.run.op].time < tied_longest_ ? tied_growth_ : 0);
+  [[nodiscard]] Bytes memory_with(const MeasuredRun& run) const {
+    return run.memory.peak() + load_ + (flow_.time[run.op] < tied_longest_ ? tied_growth_ : 0);
   }
   void enter(const Running& run);
 
@@ -90,30 +92,33 @@ class Dispatcher {
   Time now_ = 0;
   Time horizon_ = 0;
   Bytes peak_ = 0;
-  /// A heap with the next to end first.
+  /// This is a heap, with the next to end first.
   std::vector<Running> running_;
   Bytes load_ = 0;
   std::uint64_t weights_ = 0;
   std::uint64_t weighted_ends_ = 0;
-  /// Of runs that finish at one moment, the longest finishes first whatever the order says. These are about
-  /// the runs placed at this moment whose finish raises memory, as it can under kOverlap.
+  /// Of runs that finish at one moment, the longest finishes first whatever the order says. Under kOverlap a
+  /// finish can raise memory, so these are the longest time and total growth of such runs placed now.
   Time tied_longest_ = 0;
   Bytes tied_growth_ = 0;
   std::vector<Waits> waits_;
 };
 
-struct Schedule {
+/// A finish order with its start times, as a plan for the graph.
+struct Timetable {
   Plan plan;
   Time makespan = 0;
-  /// No lower than the replay's.
+  /// This is never lower than the replay's peak.
   Bytes peak = 0;
   std::int32_t lanes_used = 0;
 };
 
 /// The fastest plan with this finish order, if the order fits on one lane. More lanes never make it slower.
-[[nodiscard]] std::optional<Schedule> dispatch(const Dataflow& flow, Limits limits, const FinishOrder& order);
+[[nodiscard]] std::optional<Timetable> dispatch(const Dataflow& flow, Limits limits,
+                                                const FinishOrder& order);
 
-/// People expect runs to start as early as they can. That is done if it changes neither makespan nor peak.
+/// Starts the runs of a valid plan as early as they can, as people expect, unless that would change the
+/// makespan or raise the peak.
 [[nodiscard]] Plan left_justify(Problem problem, const Plan& plan);
 
 }  // namespace remat::search::lanes

@@ -18,7 +18,7 @@ namespace {
 
 struct Level {
   std::int32_t lanes;
-  /// Its work, in percent. The numbers that people ask for get most.
+  /// The share of the work that it gets, in percent. The numbers that people ask for get most.
   std::int32_t share;
 };
 constexpr auto kLevels = std::to_array<Level>({{2, 100},
@@ -35,19 +35,20 @@ constexpr auto kLevels = std::to_array<Level>({{2, 100},
                                                {256, 8},
                                                {kUnlimitedLanes, 20}});
 
-/// In Timeline steps at normal effort: one cooling for each run squared, how many coolings a level has, and
-/// the most for a level, which takes about two seconds.
+/// At normal effort, a cooling takes kCoolingWork steps times the number of runs squared. A level has
+/// kCoolings of them, but takes at most kMostWork steps, which is about two seconds.
 constexpr std::int64_t kCoolingWork = 500;
 constexpr std::int64_t kCoolings = 24;
 constexpr std::int64_t kMostWork = 80'000'000;
-/// Below this, restarts cost next to nothing.
+/// A level takes at least this many steps, since below that restarts cost next to nothing.
 constexpr std::int64_t kLeastWork = 400'000;
 /// List scheduling takes this many steps for each run, and may have this part of a level's work.
 constexpr std::int64_t kListStepsPerRun = 30;
 constexpr std::int64_t kListPart = 4;
+/// Lowering the peak gets this part of a level's work.
 constexpr std::int64_t kPeakPart = 7;
 constexpr int kMostBisections = 6;
-/// Coolings side by side. Half begin at the best order, and half at the best list schedule.
+/// This many coolings run side by side.
 constexpr std::int64_t kChains = 4;
 /// First temperatures lie between these, in mean operator times.
 constexpr double kCoolStart = 0.04;
@@ -59,12 +60,13 @@ constexpr double kColdStart = 0.006;
 /// proportion.
 constexpr double kNegligibleGap = 1e-3;
 constexpr double kLongOrder = 20'000;
-/// In runs looked at, at any effort. It lets 2,000 recomputations among 10,000 runs each be tried twice.
+/// Pruning may replay this many runs at any effort. That lets 2,000 recomputations among 10,000 runs each be
+/// tried twice.
 constexpr std::int64_t kPruneWork = 40'000'000;
 
 enum class Kind : std::uint8_t { kBound, kDispatch, kList, kAnneal, kBisect, kPrune };
-/// A lower peak can make room for more pruning, so that comes both before and after.
-enum class Stage : std::uint8_t { kBegin, kShortcut, kLevel, kPrune, kPeak, kPruneAgain };
+/// The phase goes through these in order. Pruning comes last, since a lower peak can make room for it.
+enum class LanesState : std::uint8_t { kBegin, kShortcut, kLevel, kPeak, kPrune };
 
 struct Task {
   Kind kind = Kind::kBound;
@@ -74,15 +76,15 @@ struct Task {
 
 struct Outcome {
   Kind kind = Kind::kBound;
-  /// On the task's lanes: the bound, or the order's makespan and whether it ever fills them.
+  /// These are for the task's lanes: the bound, or the order's makespan and whether it ever fills them.
   Time time = kMaxValue + 1;
   bool fills_lanes = true;
-  /// On the problem's lanes.
+  /// Dispatched under this budget on the problem's lanes, the order has this score.
   Bytes budget = 0;
   ParallelScore score;
 };
 
-/// Those that most often win come first.
+/// Lists the priority rules to try. Those that most often win come first.
 std::vector<PriorityRule> priority_rules(std::int32_t runs, std::int32_t lanes) {
   const std::int32_t near = 8 * std::min(lanes, runs / 8 + 1);
   std::vector<PriorityRule> rules{{0}, {1, near}, {1}, {0, near}, {0.9}};
@@ -93,17 +95,17 @@ std::vector<PriorityRule> priority_rules(std::int32_t runs, std::int32_t lanes) 
   return rules;
 }
 
-/// The least budget found under which a rule still gives the target makespan.
+/// Bisects for the least budget under which a rule still gives the target makespan.
 Annealed bisect_budget(const Dataflow& flow, const FinishOrder& order, const Task& task, Stop stop) {
   Limits limits = task.settings.limits;
   Annealed best{order, limits.budget};
   Bytes low = 0;
-  for (const Step& step : flow.measure(order)) low = std::max(low, step.peak());
+  for (const MeasuredRun& run : flow.measure(order)) low = std::max(low, run.memory.peak());
   const std::int64_t tries = task.settings.work / (kListStepsPerRun * std::ssize(order) + 1);
   for (int i = 0; i <= tries && i < kMostBisections && low < best.budget && !stop.requested(); ++i) {
     limits.budget = low + (best.budget - low) / 2;
     FinishOrder listed = list_schedule(flow, limits, order, task.rule);
-    const std::optional<Schedule> found = dispatch(flow, limits, listed);
+    const std::optional<Timetable> found = dispatch(flow, limits, listed);
     if (found && found->makespan == task.settings.target) {
       best = {std::move(listed), found->peak};
     } else {
@@ -118,18 +120,18 @@ class LanesPhase final : public Phase {
   LanesPhase(const Request& request, Effort effort)
       : request_(request),
         problem_(request.problem),
+        flow_(problem_),
         effort_(effort),
         random_(mix(request.options.seed, static_cast<std::uint64_t>(effort))) {}
 
   std::vector<Message> next_round(const Findings& findings) override {
-    if (problem_.lanes == 1 || stage_ == Stage::kPruneAgain || findings.infeasible()) return {};
-    if (stage_ == Stage::kBegin) return begin(findings);
+    if (problem_.lanes == 1 || state_ == LanesState::kPrune || findings.infeasible()) return {};
+    if (state_ == LanesState::kBegin) return begin(findings);
     if (seeds_.empty()) return {};
-    if (stage_ >= Stage::kPrune) return polish(findings);
-    if (findings.parallel() && findings.parallel()->score.time <= findings.parallel_bound()) {
-      return polish(findings);
-    }
-    if (std::exchange(stage_, Stage::kLevel) == Stage::kShortcut) return open_level();
+    const bool is_fastest =
+        findings.parallel() && findings.parallel()->score.time <= findings.parallel_bound();
+    if (is_fastest || state_ == LanesState::kPeak) return polish(findings);
+    if (std::exchange(state_, LanesState::kLevel) == LanesState::kShortcut) return open_level();
     if (std::vector<Message> tasks = coolings(); !tasks.empty()) return tasks;
     if (lanes() >= problem_.lanes) return polish(findings);
     level_ = best_.fills_lanes ? level_ + 1 : kLevels.size() - 1;
@@ -139,32 +141,36 @@ class LanesPhase final : public Phase {
   [[nodiscard]] Message run(const Message& message, Stop stop) const override {
     Task task;
     unpack(message, task);
-    if (task.kind == Kind::kPrune) return run_prune(message, stop);
+    if (task.kind == Kind::kPrune) {
+      Plan plan;
+      unpack(message, task, plan.ops, plan.starts);
+      plan = prune(problem_, std::move(plan), WorkLimit(kPruneWork, stop));
+      return pack(plan.ops, plan.starts);
+    }
     Annealed found;
     unpack(message, task, found.order);
-    const Dataflow flow(problem_);
     const Limits limits = task.settings.limits;
     found.budget = limits.budget;
-    if (task.kind == Kind::kBound) return pack(Outcome{.time = makespan_bound(flow, limits)}, found.order);
-    if (task.kind == Kind::kList) found.order = list_schedule(flow, limits, found.order, task.rule);
-    if (task.kind == Kind::kAnneal) found = anneal(flow, found.order, task.settings, stop);
-    if (task.kind == Kind::kBisect) found = bisect_budget(flow, found.order, task, stop);
+    if (task.kind == Kind::kBound) return pack(Outcome{.time = makespan_bound(flow_, limits)}, found.order);
+    if (task.kind == Kind::kList) found.order = list_schedule(flow_, limits, found.order, task.rule);
+    if (task.kind == Kind::kAnneal) found = anneal(flow_, found.order, task.settings, stop);
+    if (task.kind == Kind::kBisect) found = bisect_budget(flow_, found.order, task, stop);
     Outcome outcome{.kind = task.kind, .budget = found.budget};
-    if (std::optional<Schedule> placed = dispatch(flow, {limits.lanes, found.budget}, found.order)) {
+    if (std::optional<Timetable> placed = dispatch(flow_, {limits.lanes, found.budget}, found.order)) {
       outcome.time = placed->makespan;
       outcome.fills_lanes = placed->lanes_used == limits.lanes;
       if (limits.lanes != problem_.lanes)
-        placed = dispatch(flow, {problem_.lanes, found.budget}, found.order);
+        placed = dispatch(flow_, {problem_.lanes, found.budget}, found.order);
       if (placed) outcome.score = {problem_.graph, placed->plan, {placed->makespan, placed->peak}};
     }
     return pack(outcome, found.order);
   }
 
   void absorb(const std::vector<Message>& results, Findings& findings) override {
-    if (stage_ == Stage::kPrune || stage_ == Stage::kPruneAgain) {
+    if (state_ == LanesState::kPrune) {
       Plan pruned;
       unpack(results.front(), pruned.ops, pruned.starts);
-      return findings.offer_pruned(std::move(pruned));
+      return findings.offer_parallel(std::move(pruned));
     }
     Outcome winner;
     FinishOrder winning_order;
@@ -176,23 +182,21 @@ class LanesPhase final : public Phase {
         take_bound(outcome.time, findings);
         continue;
       }
-      // These two stages know the problem's lanes, so a faster plan than they look for could be one that more
+      // These two states know the problem's lanes, so a faster plan than they look for could be one that more
       // lanes would miss.
-      if (stage_ == Stage::kShortcut && outcome.score.time > findings.parallel_bound()) continue;
-      if (stage_ == Stage::kPeak && outcome.score.time != findings.parallel()->score.time) continue;
+      if (state_ == LanesState::kShortcut && outcome.score.time > findings.parallel_bound()) continue;
+      if (state_ == LanesState::kPeak && outcome.score.time != findings.parallel()->score.time) continue;
       if (outcome.score < winner.score) std::tie(winner, winning_order) = std::tie(outcome, order);
-      if (stage_ != Stage::kLevel || outcome.time >= best_.time) continue;
+      if (state_ != LanesState::kLevel || outcome.time >= best_.time) continue;
       best_ = outcome;
       best_order_ = std::move(order);
-      if (outcome.kind != Kind::kAnneal) listed_order_ = best_order_;
     }
     if (winner.score.time <= kMaxValue &&
         (!findings.parallel() || winner.score < findings.parallel()->score)) {
       const Limits limits{problem_.lanes, winner.budget};
-      findings.offer_parallel(
-          left_justify(problem_, dispatch(Dataflow(problem_), limits, winning_order)->plan));
+      findings.offer_parallel(left_justify(problem_, dispatch(flow_, limits, winning_order)->plan));
     }
-    if (stage_ == Stage::kLevel && best_.time > kMaxValue && lanes() <= problem_.lanes &&
+    if (state_ == LanesState::kLevel && best_.time > kMaxValue && lanes() <= problem_.lanes &&
         findings.best_plan()) {
       // Every seed has a view of a copy that has since been replaced, which the dispatcher cannot count.
       Problem narrower = problem_;
@@ -203,13 +207,13 @@ class LanesPhase final : public Phase {
 
   [[nodiscard]] double progress() const override {
     double done =
-        stage_ == Stage::kLevel ? -static_cast<double>(work_left_) / static_cast<double>(work_ + 1) : -1;
+        state_ == LanesState::kLevel ? -static_cast<double>(work_left_) / static_cast<double>(work_ + 1) : -1;
     double total = 0;
     for (std::size_t level = 0; level == 0 || kLevels[level - 1].lanes < problem_.lanes; ++level) {
       total += kLevels[level].share / 100.0;
       if (level <= level_) done += kLevels[level].share / 100.0;
     }
-    return stage_ >= Stage::kPrune ? 1 : done / total;
+    return state_ >= LanesState::kPeak ? 1 : done / total;
   }
 
  private:
@@ -222,14 +226,14 @@ class LanesPhase final : public Phase {
   }
 
   void take_bound(Time bound, Findings& findings) {
-    const std::int32_t count = stage_ == Stage::kLevel ? lanes() : problem_.lanes;
+    const std::int32_t count = state_ == LanesState::kLevel ? lanes() : problem_.lanes;
     level_bound_ = std::max(bound, shared_out(findings.time_bound(), count));
-    if (stage_ != Stage::kLevel) findings.raise_parallel_bound(level_bound_);
+    if (state_ != LanesState::kLevel) findings.raise_parallel_bound(level_bound_);
   }
 
   /// Finds the bound, and tries whether list scheduling on the problem's lanes meets it at once.
   std::vector<Message> begin(const Findings& findings) {
-    stage_ = Stage::kShortcut;
+    state_ = LanesState::kShortcut;
     std::vector<Plan> plans;
     // Leaner plans are slower, but leave more room for a second lane.
     for (const auto& seed : {findings.best_plan(), {findings.plain_plan()}, {findings.leanest_plan()}}) {
@@ -238,7 +242,7 @@ class LanesPhase final : public Phase {
     }
     const std::optional<Plan>& start = request_.options.start;
     if (start && !start->starts.empty() && !replay(problem_, *start).violation) plans.push_back(*start);
-    for (const Plan& plan : plans) seeds_.push_back(finish_order(problem_, plan));
+    for (const Plan& plan : plans) seeds_.push_back(flow_.finish_order(plan));
 
     std::vector<Message> tasks{pack(task(Kind::kBound, problem_.lanes), FinishOrder{})};
     if (seeds_.empty()) return tasks;
@@ -269,12 +273,12 @@ class LanesPhase final : public Phase {
     return tasks;
   }
 
-  [[nodiscard]] Task cooling(std::int32_t lanes, std::int64_t work, std::int64_t chain,
-                             Random& random) const {
+  [[nodiscard]] Task cooling(std::int32_t lanes, std::int64_t work, std::int64_t chain) {
     Task cooling = task(Kind::kAnneal, lanes);
     const bool ample = work >= kAmpleStepsPerRun * runs() || work >= cooling_;
-    cooling.settings.seed = random.next();
-    cooling.settings.temperature = ample ? geometric_blend(kCoolStart, kHotStart, random.unit()) : kCoolStart;
+    cooling.settings.seed = random_.next();
+    cooling.settings.temperature =
+        ample ? geometric_blend(kCoolStart, kHotStart, random_.unit()) : kCoolStart;
     cooling.settings.work = work;
     cooling.settings.lenient = ample && chain % 2 == 1;
     return cooling;
@@ -286,49 +290,35 @@ class LanesPhase final : public Phase {
     if (static_cast<double>(best_.time - level_bound_) <= negligible * static_cast<double>(best_.time))
       return tasks;
     for (std::int64_t chain = 0; chain < kChains && work_left_ > 0; ++chain) {
-      Task next = cooling(lanes(), work_left_ < 2 * cooling_ ? work_left_ : cooling_ + 1, chain, random_);
+      Task next = cooling(lanes(), work_left_ < 2 * cooling_ ? work_left_ : cooling_ + 1, chain);
       next.settings.target = level_bound_;
       work_left_ -= next.settings.work;
-      const FinishOrder& order = chain < kChains / 2 ? best_order_ : listed_order_;
-      tasks.push_back(pack(next, order.empty() ? seeds_.front() : order));
+      tasks.push_back(pack(next, best_order_.empty() ? seeds_.front() : best_order_));
     }
     return tasks;
   }
 
-  /// Goes through the stages that leave the makespan as it is.
+  /// Goes on to the next state that leaves the makespan as it is, and has anything to do.
   std::vector<Message> polish(const Findings& findings) {
-    // Pruning costs the same at every effort, so it waits for the last, whose plan is the one returned.
-    const bool prunes = effort_ == request_.options.effort;
-    std::vector<Message> tasks;
-    while (tasks.empty() && stage_ != Stage::kPruneAgain) {
-      stage_ = std::max(Stage::kPrune, static_cast<Stage>(static_cast<int>(stage_) + 1));
-      if (!findings.parallel()) continue;
-      const auto& [plan, score, is_pruned] = *findings.parallel();
-      if (stage_ == Stage::kPeak) {
-        tasks = lower_peak(findings);
-      } else if (prunes && !is_pruned && std::cmp_greater(score.runs, request_.instance.count())) {
-        tasks.push_back(pack(task(Kind::kPrune, problem_.lanes), plan.ops, plan.starts));
-      }
+    if (!findings.parallel()) return {};
+    if (std::exchange(state_, LanesState::kPeak) != LanesState::kPeak &&
+        findings.parallel()->score.peak > findings.memory_bound().bytes) {
+      return lower_peak(findings);
     }
-    return tasks;
-  }
-
-  [[nodiscard]] Message run_prune(const Message& message, Stop stop) const {
-    Task task;
-    Plan plan;
-    unpack(message, task, plan.ops, plan.starts);
-    plan = prune(problem_, std::move(plan), kPruneWork, stop);
-    return pack(plan.ops, plan.starts);
+    state_ = LanesState::kPrune;
+    // Pruning costs the same at every effort, so it waits for the last, whose plan is the one returned.
+    if (effort_ != request_.options.effort) return {};
+    return {pack(task(Kind::kPrune, problem_.lanes), findings.parallel()->plan.ops,
+                 findings.parallel()->plan.starts)};
   }
 
   /// Looks for a plan of the same makespan under a lower budget, without recomputing more.
   std::vector<Message> lower_peak(const Findings& findings) {
     std::vector<Message> tasks;
-    const auto& [plan, score, is_pruned] = *findings.parallel();
-    if (score.peak <= findings.memory_bound().bytes) return tasks;
-    const FinishOrder order = finish_order(problem_, plan);
+    const auto& [plan, score] = *findings.parallel();
+    const FinishOrder order = flow_.finish_order(plan);
     for (std::int64_t chain = 0; chain < kChains; ++chain) {
-      Task next = cooling(problem_.lanes, work_ / kPeakPart / kChains, chain, random_);
+      Task next = cooling(problem_.lanes, work_ / kPeakPart / kChains, chain);
       next.settings.limits.budget = score.peak;
       next.settings.target = score.time;
       next.settings.lower_peak = true;
@@ -345,9 +335,10 @@ class LanesPhase final : public Phase {
 
   const Request& request_;
   const Problem& problem_;
+  Dataflow flow_;
   Effort effort_;
   Random random_;
-  Stage stage_ = Stage::kBegin;
+  LanesState state_ = LanesState::kBegin;
   /// The sequential plans that fit, the fastest first, and the user's.
   std::vector<FinishOrder> seeds_;
   /// The work for one cooling, and for a level with a share of 100.
@@ -357,10 +348,9 @@ class LanesPhase final : public Phase {
   std::size_t level_ = 0;
   Time level_bound_ = 0;
   std::int64_t work_left_ = 0;
-  /// The best on the level's lanes, and what that was before annealing.
+  /// The best order on the level's lanes.
   Outcome best_;
   FinishOrder best_order_;
-  FinishOrder listed_order_;
 };
 
 }  // namespace

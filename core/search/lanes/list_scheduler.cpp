@@ -11,10 +11,11 @@ namespace {
 /// How many ready runs may be found too big before the scheduler waits, which keeps it near-linear.
 constexpr std::size_t kMostRefusals = 6;
 
-/// Each step's memory during its run and after it.
-std::vector<Bytes> profile(const std::vector<Step>& steps) {
+/// Each run's memory during its run and after it.
+std::vector<Bytes> profile(const std::vector<MeasuredRun>& runs) {
   std::vector<Bytes> values;
-  for (const Step& step : steps) values.insert(values.end(), {step.during, step.after});
+  for (const MeasuredRun& measured : runs)
+    values.insert(values.end(), {measured.memory.during, measured.memory.at_finish});
   return values;
 }
 
@@ -24,16 +25,16 @@ class ListScheduler {
       : flow_(flow),
         budget_(limits.budget),
         window_(std::max(1, rule.window)),
-        steps_(flow.measure(order)),
+        runs_(flow.measure(order)),
         dispatcher_(flow, limits),
-        rest_(profile(steps_)),
+        rest_(profile(runs_)),
         live_(flow.live_at_end),
         kept_(flow.kept_at_end),
-        placed_(steps_.size()),
-        waiting_(steps_.size()),
-        last_(static_cast<RunIndex>(steps_.size()) - 1),
+        placed_(runs_.size()),
+        waiting_(runs_.size()),
+        last_(static_cast<RunIndex>(runs_.size()) - 1),
         admitted_(last_ + 1) {
-    link_steps();
+    link_runs();
     prioritise(rule.urgency, limits.lanes);
   }
 
@@ -50,14 +51,14 @@ class ListScheduler {
 
  private:
   /// A run stays after those that it reads, and after the readers of the copy that it replaces.
-  void link_steps() {
-    std::vector<RunIndex> maker(flow_.bytes.size(), -1);
+  void link_runs() {
+    std::vector<RunIndex> maker(flow_.value_count(), -1);
     std::vector<RunIndex> previous;
     for (RunIndex run = 0; run <= last_; ++run, sources_.end_row()) {
-      const OpIndex op = steps_[run].run.op;
-      for (const Value value : flow_.uses[op]) sources_.push(maker[value]);
-      previous.push_back(maker[flow_.defs[op].front()]);
-      for (const Value value : flow_.defs[op]) maker[value] = run;
+      const Op op = runs_[run].op;
+      for (const Value value : flow_.reads[op]) sources_.push(maker[value]);
+      previous.push_back(maker[flow_.first_result[op]]);
+      for (const Value value : flow_.results(op)) maker[value] = run;
     }
     const Adjacency readers = sources_.reversed();
     for (RunIndex run = 0; run <= last_; ++run, before_.end_row()) {
@@ -66,15 +67,15 @@ class ListScheduler {
       before_.push(previous[run]);
       for (const RunIndex reader : readers[previous[run]]) before_.push(reader);
     }
-    std::vector<std::int32_t> held_until(flow_.bytes.size(), -1);
+    std::vector<std::int32_t> held_until(flow_.value_count(), -1);
     held_until_.resize(sources_.edge_count());
     for (RunIndex run = last_; run >= 0; --run) {
-      const OpIndex op = steps_[run].run.op;
+      const Op op = runs_[run].op;
       for (const RunIndex other : before_[run]) ++waiting_[other];
-      for (const Value value : flow_.defs[op]) held_until[value] = -1;
+      for (const Value value : flow_.results(op)) held_until[value] = -1;
       std::int32_t edge = sources_.first_edge(run);
-      for (const Value value : flow_.uses[op]) {
-        const bool overwritten = steps_[run].in_place && value == flow_.ops[op].target;
+      for (const Value value : flow_.reads[op]) {
+        const bool overwritten = runs_[run].in_place && value == flow_.overwrites[op];
         if (held_until[value] < 0) held_until[value] = 2 * run - (overwritten ? 1 : 0);
         held_until_[edge++] = held_until[value];
       }
@@ -83,10 +84,10 @@ class ListScheduler {
 
   /// Blends the finish that the given order suggests with the earliest that the critical path allows.
   void prioritise(double urgency, std::int32_t lanes) {
-    std::vector<Time> path(steps_.size());
+    std::vector<Time> path(runs_.size());
     double work = 0;
     for (RunIndex run = 0; run <= last_; ++run) {
-      const Time time = flow_.ops[steps_[run].run.op].time;
+      const Time time = flow_.time[runs_[run].op];
       for (const RunIndex source : sources_[run]) path[run] = std::max(path[run], path[source]);
       path[run] += time;
       for (const RunIndex other : before_[run]) path[run] = std::max(path[run], path[other]);
@@ -95,7 +96,7 @@ class ListScheduler {
     }
   }
 
-  void enqueue(RunIndex run) { pending_.emplace(-dispatcher_.release_time(steps_[run].run.op), run); }
+  void enqueue(RunIndex run) { pending_.emplace(-dispatcher_.release_time(runs_[run].op), run); }
 
   /// Lets in the runs that have come within the window.
   void admit() {
@@ -124,18 +125,18 @@ class ListScheduler {
   }
 
   bool try_place(RunIndex run) {
-    const OpIndex op = steps_[run].run.op;
+    const Op op = runs_[run].op;
     if (dispatcher_.release_time(op) > dispatcher_.now()) return false;
     const auto is_live = [&](Value value) { return live_[value] != 0; };
-    Step step = flow_.measure({op, flow_.ops[op].shares_target}, kept_, is_live);
-    if (step.run.fresh && !dispatcher_.fits(step)) step = flow_.measure({op}, kept_, is_live);
+    MeasuredRun measured = flow_.measure({op, flow_.shares_target(op)}, kept_, is_live);
+    if (measured.fresh && !dispatcher_.fits(measured)) measured = flow_.measure({op}, kept_, is_live);
     // The last run may always go alone, which is why the scheduler cannot get stuck.
-    const bool fits = dispatcher_.fits(step) || (run == last_ && dispatcher_.running() == 0);
+    const bool fits = dispatcher_.fits(measured) || (run == last_ && dispatcher_.running() == 0);
     if (!fits || (run != last_ && !try_postpone(run))) return false;
-    dispatcher_.place(step);
+    dispatcher_.place(measured);
     flow_.pass(op, [&](Value value, bool live) { live_[value] = live ? 1 : 0; });
-    kept_ = step.before();
-    result_.push_back(step.run);
+    kept_ = measured.before;
+    result_.push_back(measured);
     placed_[run] = 1;
     for (const std::int32_t index : {2 * run, 2 * run + 1}) rest_.remove(index);
     for (const RunIndex other : before_[run]) {
@@ -147,15 +148,15 @@ class ListScheduler {
 
   /// Moves the run behind all others not yet placed, if they still fit.
   bool try_postpone(RunIndex run) {
-    const OpIndex op = steps_[run].run.op;
+    const Op op = runs_[run].op;
     const auto apply = [&](Bytes sign) {
       Bytes results = 0;
-      for (const Value value : flow_.defs[op]) results += live_[value] * flow_.bytes[value];
+      for (const Value value : flow_.results(op)) results += live_[value] * flow_.size[value];
       rest_.add_after(2 * run + 1, -sign * results);
       std::int32_t edge = sources_.first_edge(run);
-      for (const Value value : flow_.uses[op]) {
+      for (const Value value : flow_.reads[op]) {
         const std::int32_t until = std::max(held_until_[edge++], 2 * run + 1);
-        if (live_[value] == 0) rest_.add_after(until, sign * flow_.bytes[value]);
+        if (live_[value] == 0) rest_.add_after(until, sign * flow_.size[value]);
       }
     };
     apply(1);
@@ -167,7 +168,7 @@ class ListScheduler {
   const Dataflow& flow_;
   Bytes budget_;
   std::int32_t window_;
-  std::vector<Step> steps_;
+  std::vector<MeasuredRun> runs_;
   Adjacency sources_;
   Adjacency before_;
   /// For each use, the last index of `rest_` that counts the copy used.
@@ -176,7 +177,7 @@ class ListScheduler {
   Dispatcher dispatcher_;
   /// The profile of the runs not yet placed, were they to run in order before all the others.
   SuffixMaxTree rest_;
-  /// What the placed runs need from those.
+  /// The values that the placed runs need from those, and their bytes.
   std::vector<std::uint8_t> live_;
   Bytes kept_;
   std::vector<std::uint8_t> placed_;
@@ -184,7 +185,7 @@ class ListScheduler {
   /// The last run not yet placed, and the first within the window.
   RunIndex last_;
   RunIndex admitted_;
-  /// Runs by their release time, negated, and once that has come by priority.
+  /// Runs wait in the first queue by their release time, negated, and then in the second by priority.
   std::priority_queue<std::pair<Time, RunIndex>> pending_;
   std::priority_queue<std::pair<double, RunIndex>> ready_;
   std::vector<RunIndex> refused_;

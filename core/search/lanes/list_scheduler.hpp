@@ -8,7 +8,7 @@ namespace remat::search::lanes {
 
 /// Which of the ready runs a free lane takes.
 struct PriorityRule {
-  /// From 0, the last in the given order, to 1, the one with the longest path before it.
+  /// At 0 it takes the last in the given order, and at 1 the one with the longest path before it.
   double urgency = 0;
   /// How far a run may be taken from before the last one not yet placed. Runs from far away keep lanes busy,
   /// but hold memory that nearer ones could use.
@@ -16,7 +16,7 @@ struct PriorityRule {
 };
 
 /// Graham's list scheduling, backwards in time. A run is taken out of turn only if the rest still fit one
-/// after another, so an order that fits on one lane gives one that does. O((runs + reads) log runs).
+/// after another, so an order that fits on one lane gives one that does. It takes near-linear time.
 [[nodiscard]] FinishOrder list_schedule(const Dataflow& flow, Limits limits, FinishOrder order,
                                         PriorityRule rule);
 

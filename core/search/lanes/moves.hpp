@@ -1,16 +1,16 @@
 #pragma once
 
-#include "search/lanes/timeline.hpp"
+#include "search/lanes/incremental_schedule.hpp"
 
 namespace remat::search::lanes {
 
 /// Makes random edits that end at the cursor. Each returns false if it found nothing to do there.
 class Moves {
  public:
-  Moves(const Dataflow& flow, const Timeline& timeline, Random& random)
-      : flow_(flow), timeline_(timeline), random_(random), marks_(flow.ops.size()) {}
+  Moves(const Dataflow& flow, const IncrementalSchedule& schedule, Random& random)
+      : flow_(flow), schedule_(schedule), random_(random), marks_(flow.count()) {}
 
-  /// Moves a run by up to about `reach` places, alone or with the runs in its way that are tied to it.
+  /// Moves a run by up to about `reach` places, with the runs in its way that are tied to it.
   bool shift(std::int32_t reach);
   /// Computes an input of one of the next runs again, perhaps with ancestors that are gone.
   bool add_run();
@@ -23,13 +23,12 @@ class Moves {
 
  private:
   [[nodiscard]] std::int32_t distance(std::int32_t reach);
-  void shift_earlier(RunIndex to, bool drag);
-  void shift_later(RunIndex from, bool drag);
-  void mark_inputs(OpIndex op);
-  [[nodiscard]] bool marked(OpIndex op) const { return marks_[op] == move_; }
+  void shift_earlier(RunIndex to);
+  void shift_later(RunIndex from);
+  [[nodiscard]] bool marked(Op op) const { return marks_[op] == move_; }
 
   const Dataflow& flow_;
-  const Timeline& timeline_;
+  const IncrementalSchedule& schedule_;
   Random& random_;
   FinishOrder moved_;
   std::vector<std::uint32_t> marks_;

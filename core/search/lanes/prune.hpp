@@ -1,12 +1,12 @@
 #pragma once
 
-#include "job/job.hpp"
 #include "remat/plan.hpp"
+#include "search/work.hpp"
 
 namespace remat::search::lanes {
 
-/// Removes the recomputations that a valid plan can do without, in the same time and within the budget.
-/// `work` is in runs looked at, and each try looks at them all.
-[[nodiscard]] Plan prune(const Problem& problem, Plan plan, std::int64_t work, Stop stop);
+/// Removes the recomputations that a plan can do without, in the same time and within the budget. The plan
+/// must be valid. Each try replays the plan, and spends a step of work for each of its runs.
+[[nodiscard]] Plan prune(const Problem& problem, Plan plan, WorkLimit work);
 
 }  // namespace remat::search::lanes

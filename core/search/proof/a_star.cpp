@@ -15,12 +15,12 @@ constexpr std::int64_t kStepsPerMove = 25;
 constexpr std::int64_t kStepsPerState = 60;
 /// More pivots than this cost more for each state than they save in states.
 constexpr int kPivotsPerState = 2;
-/// The parts of the work that go to choosing pivots, and to solving up to narrow cuts.
+/// These parts of the work go to choosing pivots, and to solving up to narrow cuts.
 constexpr int kPivotsPart = 4;
 constexpr int kCutsPart = 3;
 
-/// For the states, and again for the heuristic's tables. Arrays grow by doubling, so they may take twice
-/// this.
+/// The bytes that the states may take. The heuristic's tables may take as many again. Arrays grow by
+/// doubling, so each may in fact take twice this.
 Bytes memory_for(const WorkLimit& work) {
   return std::clamp<Bytes>(work.left() / 3, Bytes{4} << 20, Bytes{256} << 20);
 }
@@ -29,47 +29,44 @@ Bytes memory_for(const WorkLimit& work) {
 /// run and what is recomputed after it add up.
 class Heuristic {
  public:
-  /// Finds the pivots that force recomputation, as far as the work goes. They count once learnt.
-  Heuristic(const Query& query, Bytes max_bytes, WorkLimit work)
-      : query_(query),
-        max_bytes_(max_bytes),
-        extra_before_(query.small.count()),
-        pivots_(query.small.count()) {
-    if (!query.timed && std::ranges::count(query.small.once, 1) == 0) return;
-    std::vector<std::pair<Bytes, Op>> crowded;
-    for (Op op = 0; op < query.small.count() && !work.exhausted(); ++op) {
-      work.spend(4 * std::int64_t{query.small.value_count()});
-      if (const Bytes excess = Knapsack(query, op).excess(); excess > 0) crowded.emplace_back(-excess, op);
+  /// Finds the pivots that force recomputation, as far as the work goes. `learn` puts them to use.
+  Heuristic(const PebbleGame& game, Bytes max_bytes, WorkLimit work)
+      : game_(game), max_bytes_(max_bytes), extra_before_(game.small.count()), pivots_(game.small.count()) {
+    if (!game.timed && std::ranges::count(game.small.once, 1) == 0) return;
+    std::vector<std::pair<Bytes, Op>> overfull;
+    for (Op op = 0; op < game.small.count() && !work.exhausted(); ++op) {
+      work.spend(4 * std::int64_t{game.small.value_count()});
+      if (const Bytes excess = Knapsack(game, op).excess(); excess > 0) overfull.emplace_back(-excess, op);
     }
-    sort_stably(crowded);
-    for (const auto& [unused, op] : crowded) {
-      Knapsack knapsack(query, op);
-      const std::optional<Time> cost = consult(knapsack, query.small.ends, work);
+    sort_stably(overfull);
+    for (const auto& [unused, op] : overfull) {
+      Knapsack knapsack(game, op);
+      const std::optional<Time> cost = consult(knapsack, game.small.ends, work);
       if (cost > 0) pivots_[op] = {std::move(knapsack), *cost};
       if (!cost || cost == kNever) break;
     }
   }
 
-  /// Call for each operator in ascending order, with any time known to be recomputed before its first run.
+  /// Takes in a time known to be recomputed before the operator's first run. The caller must do so for every
+  /// operator, in ascending order.
   void learn(Op op, Time extra_before, WorkLimit& work) {
-    for (const Op input : query_.small.inputs[op])
-      extra_before = std::max(extra_before, extra_before_[input]);
+    for (const Op input : game_.small.inputs[op]) extra_before = std::max(extra_before, extra_before_[input]);
     extra_before_[op] = extra_before;
     if (!pivots_[op]) return;
-    extra_before_[op] = (*this)(query_.small.own[op], query_.max_extra, work);
+    extra_before_[op] = (*this)(game_.small.own[op], game_.max_extra, work);
     pivots_[op]->strength += extra_before_[op];
     const auto stronger = [&](Op a, Op b) { return pivots_[a]->strength > pivots_[b]->strength; };
     ranked_.insert(std::ranges::upper_bound(ranked_, op, stronger), op);
   }
 
-  /// May stop at any value above `enough`.
+  /// Bounds the time recomputed in making the live values. It may stop at any bound above `enough`.
   Time operator()(const BitSet& live, Time enough, WorkLimit& work) {
     Time bound = 0;
-    live.for_each([&](Value value) { bound = std::max(bound, extra_before_[query_.small.producer[value]]); });
+    live.for_each([&](Value value) { bound = std::max(bound, extra_before_[game_.small.producer[value]]); });
     int consulted = 0;
     for (const Op op : ranked_) {
       if (bound > enough || consulted == kPivotsPerState) break;
-      if (!live.meets(query_.small.descendants[op]) && !live.meets(query_.small.own[op])) continue;
+      if (!live.meets(game_.small.descendants[op]) && !live.meets(game_.small.own[op])) continue;
       ++consulted;
       bound = std::max(bound, extra_before_[op] + consult(pivots_[op]->knapsack, live, work).value_or(0));
     }
@@ -98,7 +95,7 @@ class Heuristic {
     return cost;
   }
 
-  const Query& query_;
+  const PebbleGame& game_;
   Bytes max_bytes_;
   Bytes grown_ = 0;
   std::vector<Time> extra_before_;
@@ -109,8 +106,8 @@ class Heuristic {
 
 class Search {
  public:
-  Search(const Query& query, Heuristic& heuristic, WorkLimit& work)
-      : query_(query), small_(query.small), heuristic_(heuristic), work_(work), sets_(small_.value_count()) {}
+  Search(const PebbleGame& game, Heuristic& heuristic, WorkLimit& work)
+      : game_(game), small_(game.small), heuristic_(heuristic), work_(work), sets_(small_.value_count()) {}
 
   Answer make(const BitSet& values) {
     const Bytes max_bytes = memory_for(work_);
@@ -126,7 +123,7 @@ class Search {
       const Bytes bytes = sets_.bytes() + 16 * std::ssize(nodes_) + 24 * std::ssize(open_);
       if (work_.exhausted() || bytes > max_bytes) return {.extra = entry.bound, .first_extra = first};
     }
-    return {query_.max_extra + 1};
+    return {game_.max_extra + 1};
   }
 
  private:
@@ -150,33 +147,32 @@ class Search {
     }
   };
 
-  /// May leave out moves once the work has run out, so the search must end then.
+  /// Reaches the states one run earlier. The caller must end if the work runs out, as some are left out.
   void expand(const Entry& entry, const Suffix& suffix) {
     const Time extra = nodes_[entry.node].extra;
     work_.spend(kStepsPerState);
     small_.for_each_producer(suffix.live, [&](Op op) {
       work_.spend(2);
       const bool first = suffix.is_first_run(small_, op);
-      const Node node{extra + (first ? 0 : query_.repeat_cost(op)), entry.node,
-                      static_cast<std::int16_t>(op)};
-      if (node.extra > query_.max_extra || work_.exhausted()) return;
+      const Node node{extra + (first ? 0 : game_.repeat_cost(op)), entry.node, static_cast<std::int16_t>(op)};
+      if (node.extra > game_.max_extra || work_.exhausted()) return;
       Suffix next = suffix;
-      if (next.prepend(small_, op) > query_.room) return;
+      if (next.prepend(small_, op) > game_.room) return;
       reach(next, node, {entry.bound, node.extra, entry.depth + (first ? 1 : 0)});
     });
   }
 
   void reach(Suffix suffix, const Node& node, Entry entry) {
     runs_.clear();
-    prepend_dominant_runs(query_, suffix, runs_, work_);
+    prepend_dominant_runs(game_, suffix, runs_, work_);
     work_.spend(kStepsPerMove);
     for (const Op op : runs_)
       entry.depth += !suffix.live.meets(small_.own[op]) && suffix.is_first_run(small_, op);
     entry.node = sets_.find(suffix.live);
     if (entry.node != kNone && nodes_[entry.node].extra <= node.extra) return;
     entry.bound =
-        std::max(entry.bound, node.extra + heuristic_(suffix.live, query_.max_extra - node.extra, work_));
-    if (entry.bound > query_.max_extra) return;
+        std::max(entry.bound, node.extra + heuristic_(suffix.live, game_.max_extra - node.extra, work_));
+    if (entry.bound > game_.max_extra) return;
     if (entry.node == kNone) {
       entry.node = sets_.add(suffix.live);
       nodes_.emplace_back();
@@ -193,13 +189,13 @@ class Search {
     Suffix suffix(small_, values);
     for (const Op op : std::views::reverse(choices)) {
       if (op != kNone) suffix.prepend(small_, runs.emplace_back(op));
-      prepend_dominant_runs(query_, suffix, runs, work_);
+      prepend_dominant_runs(game_, suffix, runs, work_);
     }
     std::ranges::reverse(runs);
     return runs;
   }
 
-  const Query& query_;
+  const PebbleGame& game_;
   const SmallInstance& small_;
   Heuristic& heuristic_;
   WorkLimit& work_;
@@ -223,19 +219,19 @@ bool is_narrow_cut(const SmallInstance& small, Op cut) {
 
 }  // namespace
 
-Answer a_star(const Query& query, WorkLimit& work) {
-  Heuristic heuristic(query, memory_for(work), work.part(work.left() / kPivotsPart));
+Answer a_star(const PebbleGame& game, WorkLimit& work) {
+  Heuristic heuristic(game, memory_for(work), work.part(work.left() / kPivotsPart));
   // Solving up to each narrow cut makes the heuristic exact for all that lies before it.
   WorkLimit for_cuts = work.part(work.left() / kCutsPart);
-  for (Op op = 0; op < query.small.count(); ++op) {
+  for (Op op = 0; op < game.small.count(); ++op) {
     Time extra_before = 0;
-    if (!for_cuts.exhausted() && is_narrow_cut(query.small, op)) {
-      extra_before = Search(query, heuristic, for_cuts).make(query.small.own[op]).extra;
-      if (extra_before > query.max_extra) return {extra_before};
+    if (!for_cuts.exhausted() && is_narrow_cut(game.small, op)) {
+      extra_before = Search(game, heuristic, for_cuts).make(game.small.own[op]).extra;
+      if (extra_before > game.max_extra) return {extra_before};
     }
     heuristic.learn(op, extra_before, for_cuts);
   }
-  return Search(query, heuristic, work).make(query.small.ends);
+  return Search(game, heuristic, work).make(game.small.ends);
 }
 
 }  // namespace remat::search

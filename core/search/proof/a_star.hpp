@@ -5,7 +5,8 @@
 
 namespace remat::search {
 
-/// A* (Hart, Nilsson and Raphael, 1968) over sets of live values, from the end of the plan to its start.
-[[nodiscard]] Answer a_star(const Query& query, WorkLimit& work);
+/// Solves the game by A* (Hart, Nilsson and Raphael, 1968) over sets of live values, from the end of the plan
+/// to its start. If the work runs out, the answer still holds a valid bound.
+[[nodiscard]] Answer a_star(const PebbleGame& game, WorkLimit& work);
 
 }  // namespace remat::search

@@ -6,8 +6,8 @@ namespace remat::search {
 namespace {
 
 /// Forward steps that each read only the one before, and backward steps that each read one of them and the
-/// adjoint. All but the length are the least over its steps.
-struct Reversal {
+/// adjoint. Each size and time is the least over those steps.
+struct AdjointChain {
   std::int64_t length = 0;
   Bytes size = kMaxValue;
   Time time = kMaxValue;
@@ -17,8 +17,8 @@ struct Reversal {
 };
 
 /// Follows the backward steps from the first operator that has two inputs.
-Reversal find_reversal(const Instance& instance) {
-  Reversal chain;
+AdjointChain find_adjoint_chain(const Instance& instance) {
+  AdjointChain chain;
   Op backward = 0;
   while (backward < instance.count() && instance.reads[backward].size() != 2) ++backward;
   while (backward < instance.count()) {
@@ -45,7 +45,7 @@ Reversal find_reversal(const Instance& instance) {
 
 Time binomial_bound(const Instance& instance, Bytes room) {
   const Time total = instance.total_time();
-  const Reversal chain = find_reversal(instance);
+  const AdjointChain chain = find_adjoint_chain(instance);
   room -= std::min(chain.forward_step + chain.adjoint, chain.backward_step);
   if (room < 0 || chain.size == 0 || chain.time == 0 || room / chain.size >= chain.length) return total;
   // The start of the chain is a snapshot that takes no room. With r runs of each step at most, they reach

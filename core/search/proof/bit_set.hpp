@@ -29,7 +29,7 @@ struct BitSet {
     for (int i = 0; i < kWords; ++i) words[i] |= other.words[i];
     return *this;
   }
-  /// kNone for the empty set.
+  /// Gives the highest member, or kNone for the empty set.
   [[nodiscard]] int highest() const {
     for (int i = kWords; i-- > 0;) {
       if (words[i] != 0) return 64 * i + 63 - std::countl_zero(words[i]);
@@ -52,9 +52,9 @@ class SetTable {
  public:
   explicit SetTable(int limit) : words_(std::max(1, (limit + 63) / 64)) {}
 
-  /// kNone if the set was never added.
+  /// Gives the set's number, or kNone if it was never added.
   [[nodiscard]] std::int32_t find(const BitSet& set) const { return slots_[slot_of(set.words.data())]; }
-  /// The set must be new.
+  /// Gives the set the next number. It must not have been added before.
   std::int32_t add(const BitSet& set) {
     if (2 * count_ >= std::ssize(slots_)) {
       slots_.assign(2 * slots_.size(), kNone);

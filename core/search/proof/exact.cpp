@@ -69,9 +69,9 @@ class Prover {
   /// Gives a bound on the time recomputed within the budget, and takes as best a plan that meets it. Without
   /// a limit on that time, recomputation is free and the bound is 0 unless nothing fits.
   Answer ask(Bytes budget, std::optional<Time> max_extra, WorkLimit& work) {
-    const Query query{small_, budget - problem_.graph.resident(), max_extra.value_or(0),
-                      max_extra.has_value()};
-    Answer relaxed = a_star(query, work);
+    const PebbleGame game{small_, budget - problem_.graph.resident(), max_extra.value_or(0),
+                          max_extra.has_value()};
+    Answer relaxed = a_star(game, work);
     if (!relaxed.order) return relaxed;
     const auto take = [&](Plan plan, Time extra) {
       const Replay checked = replay(problem_, plan);
@@ -88,7 +88,7 @@ class Prover {
       return relaxed;
     }
     if (!has_sequential_bounds(problem_)) return relaxed;
-    Answer answer = search_with_views(problem_, query, work);
+    Answer answer = search_with_views(problem_, relaxed_, game, work);
     if (answer.order) take({.ops = std::move(*answer.order)}, answer.extra);
     return {std::max(answer.extra, relaxed.extra)};
   }

@@ -10,13 +10,13 @@ constexpr std::int64_t kStepsPerChoice = 4;
 
 }  // namespace
 
-Knapsack::Knapsack(const Query& query, Op pivot)
-    : query_(&query),
+Knapsack::Knapsack(const PebbleGame& game, Op pivot)
+    : game_(&game),
       pivot_(pivot),
-      room_(query.room - bare_step(query.small, pivot)),
-      stands_for_(query.small.value_count()),
-      sure_room_(query.small.count()) {
-  const SmallInstance& small = query.small;
+      room_(game.room - bare_step(game.small, pivot)),
+      stands_for_(game.small.value_count()),
+      spare_room_(game.small.count()) {
+  const SmallInstance& small = game.small;
   for (Op op = 0; op < small.count(); ++op) {
     BitSet inputs;
     for (const Value value : small.reads[op]) inputs |= stands_for_[value];
@@ -31,7 +31,7 @@ Knapsack::Knapsack(const Query& query, Op pivot)
   }
   Bytes left = room_;
   for (Op op = small.count(); op-- > 0;) {
-    sure_room_[op] = left;
+    spare_room_[op] = left;
     for (const Value value : small.results(op))
       left -= stands_for_[value].contains(value) ? small.size[value] : 0;
   }
@@ -39,7 +39,7 @@ Knapsack::Knapsack(const Query& query, Op pivot)
 }
 
 void Knapsack::forget() {
-  solved_ = SetTable(query_->small.value_count());
+  solved_ = SetTable(game_->small.value_count());
   solved_.add({});
   choices_ = std::vector<Choice>(room_ >= 0 ? 1 : 0);
   begin_ = std::vector<std::int32_t>{0, static_cast<std::int32_t>(choices_.size())};
@@ -56,7 +56,7 @@ std::optional<Time> Knapsack::cost(const BitSet& live, WorkLimit& work) {
   const BitSet needed = needed_for(live);
   std::int32_t number = solved_.find(needed);
   if (number == kNone) {
-    if (query_->small.size_of(needed) <= room_) return 0;
+    if (game_->small.size_of(needed) <= room_) return 0;
     number = solve(needed, work);
     if (number == kNone) return std::nullopt;
   }
@@ -70,20 +70,20 @@ std::span<const Knapsack::Choice> Knapsack::front(std::int32_t number) const {
 
 // Deciding the highest operator first means that nothing decided is ever needed again.
 std::int32_t Knapsack::solve(const BitSet& needed, WorkLimit& work) {
-  const SmallInstance& small = query_->small;
+  const SmallInstance& small = game_->small;
   std::int32_t number = kNone;
   for (std::vector<BitSet> pending{needed}; !pending.empty();) {
     if (work.exhausted()) return kNone;
     work.spend(kStepsPerSet);
     BitSet rest = pending.back();
     const Op op = small.producer[rest.highest()];
-    Choice cost{0, small.is_ancestor(op, pivot_) ? query_->repeat_cost(op) : 0};
+    Choice cost{0, small.is_ancestor(op, pivot_) ? game_->repeat_cost(op) : 0};
     for (const Value value : small.results(op)) {
       cost.held += rest.contains(value) ? small.size[value] : 0;
       rest.erase(value);
     }
     const std::int32_t if_held = solved_.find(rest);
-    const bool may_run = if_held != kNone && cost.extra <= query_->max_extra;
+    const bool may_run = if_held != kNone && cost.extra <= game_->max_extra;
     if (may_run) {
       for (const Value value : small.reads[op]) rest |= stands_for_[value];
     }
@@ -103,9 +103,9 @@ std::int32_t Knapsack::solve(const BitSet& needed, WorkLimit& work) {
 void Knapsack::add_front(Op op, Choice cost, std::int32_t if_held, std::int32_t if_run) {
   merged_.clear();
   const auto offer = [&](Bytes held, Time extra) {
-    if (held > room_ || extra > query_->max_extra || (!merged_.empty() && merged_.back().extra <= extra))
+    if (held > room_ || extra > game_->max_extra || (!merged_.empty() && merged_.back().extra <= extra))
       return;
-    if (!merged_.empty() && (merged_.back().held == held || held <= sure_room_[op])) merged_.pop_back();
+    if (!merged_.empty() && (merged_.back().held == held || held <= spare_room_[op])) merged_.pop_back();
     merged_.push_back({held, extra});
   };
   std::span<const Choice> runs = front(if_run);

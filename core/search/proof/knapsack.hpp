@@ -12,12 +12,12 @@ namespace remat::search {
 /// dynamic programming over Pareto fronts (Nemhauser and Ullmann, 1969).
 class Knapsack {
  public:
-  Knapsack(const Query& query, Op pivot);
+  Knapsack(const PebbleGame& game, Op pivot);
 
   /// By how much the pivot's run is over the budget if nothing but its descendants runs later.
-  [[nodiscard]] Bytes excess() const { return query_->small.size_of(needed_for(query_->small.ends)) - room_; }
+  [[nodiscard]] Bytes excess() const { return game_->small.size_of(needed_for(game_->small.ends)) - room_; }
   /// The least time recomputed after the pivot in making `live`, which must depend on the pivot or be its
-  /// own. kNever if that is over the query's limit; nothing if the work ran out.
+  /// own. It is kNever if it is over the game's limit, and absent if the work ran out.
   [[nodiscard]] std::optional<Time> cost(const BitSet& live, WorkLimit& work);
   [[nodiscard]] Bytes bytes() const {
     return solved_.bytes() + 4 * std::ssize(begin_) + 16 * std::ssize(choices_);
@@ -36,15 +36,15 @@ class Knapsack {
   [[nodiscard]] std::int32_t solve(const BitSet& needed, WorkLimit& work);
   void add_front(Op op, Choice cost, std::int32_t if_held, std::int32_t if_run);
 
-  const Query* query_;
+  const PebbleGame* game_;
   Op pivot_;
   /// The budget less the pivot's own step.
   Bytes room_;
   /// For each value, those from before the pivot that stand for it, less those that cost nothing.
   std::vector<BitSet> stands_for_;
   /// For each operator, the room that is left even if all higher ones are held. Holding less gains nothing.
-  std::vector<Bytes> sure_room_;
-  /// Sets of needed values, each with its front by ascending `held`.
+  std::vector<Bytes> spare_room_;
+  /// Each solved set of needed values has its Pareto front in `choices_`, by ascending `held`.
   SetTable solved_{0};
   std::vector<std::int32_t> begin_;
   std::vector<Choice> choices_;

@@ -7,11 +7,10 @@
 namespace remat::search {
 
 /// An instance in which no plan takes more memory than it truly does, so that its bounds hold for the
-/// problem. A view is an empty value whose readers also read its base. Without views it is the request's own
-/// instance.
+/// problem. For a graph without views, it is the request's own instance.
 class Relaxation {
  public:
-  /// Keeps a reference.
+  /// The request must outlive this.
   explicit Relaxation(const Request& request);
 
   [[nodiscard]] const Instance& instance() const { return own_ ? *own_ : request_.instance; }

@@ -1,39 +1,8 @@
 #include "search/proof/small_instance.hpp"
 
-#include <utility>
-
-#include "graph/sort.hpp"
-#include "graph/topological.hpp"
+#include "search/order/rankings.hpp"
 
 namespace remat::search {
-namespace {
-
-/// An order that keeps edges short, whatever the order given: side branches come as soon as they can, and
-/// sources only when all else waits. A Knapsack's table doubles with each long edge.
-Order compact_order(const Instance& instance) {
-  std::vector<BitSet> descendants(instance.count());
-  std::vector<int> weight(instance.count());
-  for (Op op = instance.count(); op-- > 0;) {
-    for (const Op reader : instance.readers[op]) (descendants[op] |= descendants[reader]).insert(reader);
-    descendants[op].for_each([&](Op) { ++weight[op]; });
-  }
-  const auto lighter = [&](Op a, Op b) { return std::pair(weight[a], b) < std::pair(weight[b], a); };
-  std::vector<Op> stack;
-  std::optional<std::size_t> older;
-  const auto take = [&] {
-    sort_stably(std::span(stack).subspan(older.value_or(0)),
-                [&](Op a, Op b) { return older ? lighter(b, a) : lighter(a, b); });
-    const Op op = stack.back();
-    stack.pop_back();
-    older = stack.size();
-    return op;
-  };
-  return topological_order(
-      instance.count(), [&](Op op) { return instance.readers[op]; }, [&](Op op) { stack.push_back(op); },
-      take);
-}
-
-}  // namespace
 
 bool SmallInstance::can_hold(const Instance& source) {
   int values = 0;
@@ -46,7 +15,8 @@ bool SmallInstance::can_hold(const Instance& source) {
 
 SmallInstance::SmallInstance(const Instance& source) : own(source.count()), descendants(source.count()) {
   std::vector<Value> local(source.value_count());
-  for (const Op op : compact_order(source)) {
+  // A Knapsack's table doubles with each long edge, and this order keeps edges short whatever the file's is.
+  for (const Op op : depth_first_order(source)) {
     for (const Value value : source.reads[op]) reads.push(local[value]);
     const Value target = source.overwrites[op] == kNone ? kNone : local[source.overwrites[op]];
     add({source.step_mem[op], source.time[op], source.once[op] != 0, target}, op);

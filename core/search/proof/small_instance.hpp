@@ -7,7 +7,7 @@
 
 namespace remat::search {
 
-/// Above any time, and small enough to be added to a few others.
+/// This is above any time, and small enough to be added to a few others.
 inline constexpr Time kNever = Time{1} << 60;
 
 /// An instance whose sets of values fit in a BitSet. Related operators are numbered near each other, and
@@ -15,6 +15,7 @@ inline constexpr Time kNever = Time{1} << 60;
 /// one.
 struct SmallInstance : Instance {
   [[nodiscard]] static bool can_hold(const Instance& source);
+  /// The caller must have checked can_hold.
   explicit SmallInstance(const Instance& source);
 
   [[nodiscard]] bool is_ancestor(Op op, Op of) const { return descendants[op].contains(first_result[of]); }
@@ -31,12 +32,13 @@ struct SmallInstance : Instance {
   /// For each operator, its values and those of all that depends on it.
   std::vector<BitSet> own;
   std::vector<BitSet> descendants;
-  /// An empty value of each operator that nobody reads.
+  /// Each operator that nobody reads has an empty value here, and a complete plan makes them all.
   BitSet ends;
 };
 
-/// One question for the exact search: the least time spent on recomputation, within two limits.
-struct Query {
+/// A pebble game (Sethi, 1975) for the exact search to solve. It asks for the least extra time, which is the
+/// time spent on recomputation, of a plan that fits in `room`. Plans with more than `max_extra` do not count.
+struct PebbleGame {
   const SmallInstance& small;
   Bytes room = 0;
   Time max_extra = 0;
@@ -49,13 +51,14 @@ struct Query {
   }
 };
 
-/// With neither an order nor a refutation, the work ran out.
+/// What a search found out about a game. If it has no order and `extra` is within the game's limit, the work
+/// ran out.
 struct Answer {
-  /// No plan that fits recomputes for less time. Above the query's limit if it has no solution.
+  /// No plan that fits recomputes for less time. It is above the game's limit if no plan solves it.
   Time extra = 0;
   /// A plan that recomputes for just that time.
   std::optional<Order> order;
-  /// If the work ran out, the bound with which the search began.
+  /// If the work ran out, this is the bound with which the search began.
   Time first_extra = 0;
 };
 

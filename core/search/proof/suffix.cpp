@@ -8,19 +8,19 @@ constexpr std::int64_t kStepsPerTrial = 5;
 /// Tries runs on a copy of the suffix, and keeps them only if they turn out to be dominant.
 class Trial {
  public:
-  Trial(const Query& query, Suffix& suffix, Order& runs, WorkLimit& work)
-      : query_(query), small_(query.small), suffix_(suffix), trial_(suffix), runs_(runs), work_(work) {}
+  Trial(const PebbleGame& game, Suffix& suffix, Order& runs, WorkLimit& work)
+      : game_(game), small_(game.small), suffix_(suffix), trial_(suffix), runs_(runs), work_(work) {}
 
   bool prepend(Op op) {
     work_.spend(1);
     const bool first = suffix_.is_first_run(small_, op);
     if (first && keep_if(try_chain(op))) return true;
-    return (first || query_.repeat_cost(op) == 0) && keep_if(try_for_free(op));
+    return (first || game_.repeat_cost(op) == 0) && keep_if(try_for_free(op));
   }
 
  private:
-  /// A chain of first runs that ends in `op`, each the only reader left of the one before, after which no
-  /// more is held. In any plan that chain can be moved here without raising memory in between.
+  /// Tries a chain of first runs that ends in `op`, each the only reader left of the one before, after which
+  /// no more is held. In any plan that chain can be moved here without raising memory in between.
   bool try_chain(Op op) {
     for (; op != kNone && try_run(op); op = next_link(op)) {
       if (trial_.held <= suffix_.held) return true;
@@ -42,12 +42,12 @@ class Trial {
     return link;
   }
 
-  /// Runs that make the operator's values from the other live ones, and recompute at no cost. What is left is
-  /// a subset of what was live, and a subset is never harder to make.
+  /// Tries runs that make the operator's values from the other live ones, and recompute at no cost. What is
+  /// left is a subset of what was live, and a subset is never harder to make.
   bool try_for_free(Op op) {
     for (BitSet open; op != kNone; op = open.highest()) {
       open.erase(op);
-      if ((query_.repeat_cost(op) != 0 && !trial_.is_first_run(small_, op)) || !try_run(op)) return false;
+      if ((game_.repeat_cost(op) != 0 && !trial_.is_first_run(small_, op)) || !try_run(op)) return false;
       for (const Value value : small_.reads[op]) {
         if (!suffix_.live.contains(value)) open.insert(small_.producer[value]);
       }
@@ -58,7 +58,7 @@ class Trial {
   bool try_run(Op op) {
     work_.spend(kStepsPerTrial + std::ssize(small_.reads[op]));
     runs_.push_back(op);
-    return trial_.prepend(small_, op) <= query_.room;
+    return trial_.prepend(small_, op) <= game_.room;
   }
 
   bool keep_if(bool is_dominant) {
@@ -72,7 +72,7 @@ class Trial {
     return is_dominant;
   }
 
-  const Query& query_;
+  const PebbleGame& game_;
   const SmallInstance& small_;
   Suffix& suffix_;
   Suffix trial_;
@@ -83,12 +83,12 @@ class Trial {
 
 }  // namespace
 
-void prepend_dominant_runs(const Query& query, Suffix& suffix, Order& runs, WorkLimit& work) {
-  Trial trial(query, suffix, runs, work);
+void prepend_dominant_runs(const PebbleGame& game, Suffix& suffix, Order& runs, WorkLimit& work) {
+  Trial trial(game, suffix, runs, work);
   for (bool changed = true; changed;) {
     changed = false;
-    query.small.for_each_producer(BitSet(suffix.live), [&](Op op) {
-      changed |= suffix.live.meets(query.small.own[op]) && trial.prepend(op);
+    game.small.for_each_producer(BitSet(suffix.live), [&](Op op) {
+      changed |= suffix.live.meets(game.small.own[op]) && trial.prepend(op);
     });
   }
 }

@@ -28,6 +28,6 @@ struct Suffix {
 };
 
 /// Prepends runs that some best plan has here, for as long as there are any, and appends them to `runs`.
-void prepend_dominant_runs(const Query& query, Suffix& suffix, Order& runs, WorkLimit& work);
+void prepend_dominant_runs(const PebbleGame& game, Suffix& suffix, Order& runs, WorkLimit& work);
 
 }  // namespace remat::search

@@ -3,10 +3,13 @@
 #include <map>
 #include <queue>
 
+#include "search/evaluate.hpp"
+#include "search/reduction.hpp"
+
 namespace remat::search {
 namespace {
 
-/// For each result and operator of the graph. It also keeps the states within a byte for each step.
+/// A state costs this many steps for each result and operator, so it takes at most a byte for each step.
 constexpr std::int64_t kStepsPerEntry = 8;
 
 /// What the last runs of a plan ask of the earlier ones.
@@ -21,19 +24,20 @@ struct Demand {
 
 class ViewSearch {
  public:
-  ViewSearch(const Problem& problem, const Query& query, WorkLimit& work)
-      : problem_(problem), graph_(problem.graph), query_(query), work_(work) {}
+  ViewSearch(const Problem& problem, const Instance& relaxed, const PebbleGame& game, WorkLimit& work)
+      : graph_(problem.graph),
+        relaxed_(relaxed),
+        op_of_(reduced_ops(graph_, relaxed)),
+        game_(game),
+        work_(work) {}
 
   Answer run() {
     Demand last{std::vector<ResultIndex>(graph_.result_count(), kNone),
                 std::vector<std::uint8_t>(graph_.size())};
-    for (const OpIndex op : required_ops(problem_)) {
-      last.awaited[op] = 1;
-      for (const OpIndex input : graph_.inputs(op)) last.awaited[input] = 0;
-    }
+    for (const Op op : relaxed_.inputs[relaxed_.count() - 1]) last.awaited[relaxed_.origin[op]] = 1;
     read(last, graph_.outputs(), [&](const Demand& demand) { reach(demand, {}); });
     while (!work_.exhausted()) {
-      if (open_.empty()) return {query_.max_extra + 1};
+      if (open_.empty()) return {game_.max_extra + 1};
       const std::int32_t number = open_.top().second;
       const Node node = nodes_[number];
       open_.pop();
@@ -85,7 +89,7 @@ class ViewSearch {
     }
   }
 
-  /// False if nothing is left to run.
+  /// Tries each run that could come just before. Returns false if nothing is left to run.
   bool expand(const Demand& demand, Time extra, std::int32_t number) {
     std::vector<bool> runs_earlier(graph_.size());
     bool any = false;
@@ -95,18 +99,17 @@ class ViewSearch {
       if (!is_wanted && !runs_earlier[op]) continue;
       any = true;
       for (const OpIndex input : graph_.inputs(op)) runs_earlier[input] = true;
-      if (!is_wanted || (runs_earlier[op] && (graph_.once(op) || !problem_.recompute))) continue;
-      const Time cost = runs_earlier[op] && query_.timed ? graph_.time_cost(op) : 0;
-      if (extra + cost <= query_.max_extra) prepend(demand, {extra + cost, number, op});
+      if (!is_wanted || (runs_earlier[op] && relaxed_.once[op_of_[op]] != 0)) continue;
+      const Time cost = runs_earlier[op] && game_.timed ? graph_.time_cost(op) : 0;
+      if (extra + cost <= game_.max_extra) prepend(demand, {extra + cost, number, op});
     }
     return any;
   }
 
+  /// Reaches the states before the node's run, if it can make what is live and fits.
   void prepend(Demand demand, const Node& node) {
     const OpIndex op = node.op;
-    Bytes made = 0;
     for (const ResultIndex result : graph_.results(op)) {
-      made += graph_.result_bytes(result);
       const ResultIndex storage = demand.storage[result];
       if (storage == kNone) continue;
       if (graph_.base(result) == result) {
@@ -117,17 +120,19 @@ class ViewSearch {
       }
       move(demand, result, kNone);
     }
-    if (held(demand) + made > query_.room) return;
     demand.awaited[op] = 0;
     for (const OpIndex input : graph_.inputs(op)) demand.awaited[input] = 1;
     for (const ResultIndex result : graph_.reads(op)) demand.awaited[graph_.producer(result)] = 0;
+    const Bytes kept = held(demand);
     const auto target = graph_.inplace_of(op);
+    // Working in place saves the first result's bytes, as far as the step counts them beside scratch memory.
+    const Bytes saving = std::min(graph_.result_bytes(graph_.first_result(op)),
+                                  relaxed_.step_mem[op_of_[op]] - graph_.run_mem(op));
     read(demand, graph_.reads(op), [&](const Demand& before) {
       const bool overwrites = target && demand.storage[*target] == kNone &&
                               std::ranges::count(before.storage, before.storage[*target]) == 1;
-      const Bytes fresh = made - (overwrites ? graph_.result_bytes(graph_.first_result(op)) : 0);
-      const Bytes step = graph_.run_mem(op) + (problem_.rule == MemoryRule::kAdditive ? fresh : 0);
-      if (held(before) + step <= query_.room) reach(before, node);
+      const RunMemory memory = run_memory(relaxed_, op_of_[op], held(before), overwrites ? saving : 0, kept);
+      if (memory.peak() <= game_.room) reach(before, node);
     });
   }
 
@@ -145,20 +150,22 @@ class ViewSearch {
     return order;
   }
 
-  const Problem& problem_;
   const Graph& graph_;
-  const Query& query_;
+  const Instance& relaxed_;
+  std::vector<Op> op_of_;
+  const PebbleGame& game_;
   WorkLimit& work_;
   std::map<Demand, Time> least_;
   std::vector<Node> nodes_;
-  /// The least extra time first, and then the newest node.
+  /// The node with the least extra time comes first, and among those the newest.
   std::priority_queue<std::pair<Time, std::int32_t>> open_;
 };
 
 }  // namespace
 
-Answer search_with_views(const Problem& problem, const Query& query, WorkLimit& work) {
-  return ViewSearch(problem, query, work).run();
+Answer search_with_views(const Problem& problem, const Instance& relaxed, const PebbleGame& game,
+                         WorkLimit& work) {
+  return ViewSearch(problem, relaxed, game, work).run();
 }
 
 }  // namespace remat::search

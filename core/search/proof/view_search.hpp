@@ -6,8 +6,10 @@
 
 namespace remat::search {
 
-/// Answers the query for the graph itself, where views of different copies of a result hold storage apart.
-/// The order has the graph's operators. It is Dijkstra's algorithm, and so only for the smallest graphs.
-[[nodiscard]] Answer search_with_views(const Problem& problem, const Query& query, WorkLimit& work);
+/// Solves the game on the graph itself, where views of different copies of a result hold storage apart.
+/// `relaxed` must be the problem's instance with relaxed views. The order that it gives has the graph's
+/// operators. This is Dijkstra's algorithm, so it finishes only on the smallest graphs.
+[[nodiscard]] Answer search_with_views(const Problem& problem, const Instance& relaxed,
+                                       const PebbleGame& game, WorkLimit& work);
 
 }  // namespace remat::search

@@ -11,7 +11,7 @@ namespace {
 /// A value this many times smaller than the largest is cheap to hold from one tile to the next.
 constexpr Bytes kLightPart = 8;
 
-/// The last operators, for as long as the graph is one operator wide or they read only light values.
+/// Marks the last operators, for as long as the graph is one operator wide or they read only light values.
 std::vector<std::uint8_t> find_gathers(const Instance& instance) {
   const Bytes light = std::ranges::max(instance.made) / kLightPart;
   std::vector<std::uint8_t> gathers(instance.count());

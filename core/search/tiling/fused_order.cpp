@@ -11,8 +11,7 @@ namespace remat::search {
 namespace {
 
 /// Numbers each operator's loop nest, counting back from the last operator, which is a nest of its own. A
-/// nest ends at a shared operator that itself needs a shared one. Any other is an operand, loaded when
-/// needed.
+/// nest ends at a shared operator that itself needs a shared one. Any other is an operand of a nest.
 std::vector<std::int32_t> find_nests(const Instance& instance) {
   const auto is_shared = [&](Op op) { return instance.readers[op].size() > 1; };
   std::vector<bool> needs_shared(instance.count());

@@ -29,8 +29,8 @@ Tile::Tile(const Instance& instance, const Cones& cones, const TileRule& rule, W
   }
 }
 
-/// How close the other outputs are that need what this one would add. It keeps tiles square.
-double Tile::prospect(std::int32_t output) {
+/// Measures how close the other outputs are that need what this one would add. That keeps tiles square.
+double Tile::lookahead(std::int32_t output) {
   double sum = 0;
   for (const Op op : cones_.members[output]) {
     if (in_tile_[op] != 0) continue;
@@ -56,14 +56,14 @@ std::int32_t Tile::choose() {
   }
   work_.spend(std::ssize(neighbours_));
   std::int32_t best = kNone;
-  double best_prospect = -1;
+  double best_lookahead = -1;
   int compared = 0;
   const std::int64_t reserve = work_.left() - work_per_choice_;
   for (const std::int32_t output : neighbours_) {
     if (state_[output] != State::kLeft || added(output) * kAsClose > least) continue;
-    if (const double own = prospect(output); own > best_prospect) {
+    if (const double own = lookahead(output); own > best_lookahead) {
       best = output;
-      best_prospect = own;
+      best_lookahead = own;
     }
     if (++compared == kMostCompared || work_.left() < reserve) break;
   }

@@ -8,13 +8,11 @@ namespace remat::search {
 
 /// How tiles are shaped.
 struct TileRule {
-  /// A tile ends only before an output that adds this share of the most that one has added, so at a whole
-  /// row.
+  /// A tile ends only before an output that adds this share of the most that one has added: a new row.
   double least_jump = 0;
   /// From 0 to 1, how much a tile prefers to use up what earlier tiles have begun on.
   double alignment = 0;
-  /// If false, all operators weigh the same, which favours sharing a long computation over sharing slow
-  /// loads.
+  /// If false, all operators weigh the same, which favours sharing long computations over slow loads.
   bool weighs_time = true;
 };
 
@@ -37,9 +35,10 @@ class Tile {
     return std::span(ops_).first(entries_[count - 1].end);
   }
 
-  /// False if no output is left that has anything in common with it.
+  /// Adds the closest output. Returns false if none is left that has anything in common with the tile.
   bool grow();
-  /// Takes the first so many outputs away for good, and starts a new tile. False if none is left.
+  /// Takes the first so many outputs away for good, and starts a new tile. Returns false if no output is
+  /// left. `count` must be a number of entries that the tile has had.
   bool restart(std::size_t count);
 
  private:
@@ -47,7 +46,7 @@ class Tile {
     return rule_.weighs_time ? static_cast<double>(instance_.time[op]) + 1 : 1;
   }
   [[nodiscard]] double share(std::int32_t output) const { return shared_[output] / whole_[output]; }
-  [[nodiscard]] double prospect(std::int32_t output);
+  [[nodiscard]] double lookahead(std::int32_t output);
   [[nodiscard]] std::int32_t choose();
   void add(std::int32_t first);
 
@@ -59,7 +58,7 @@ class Tile {
   std::vector<Entry> entries_;
   std::vector<Op> ops_;
   std::vector<std::uint8_t> in_tile_;
-  // By output: the weight of its cone, and of the part of that in the tile.
+  // For each output, these are the weight of its cone, and of the part of that in the tile.
   std::vector<double> whole_;
   std::vector<double> shared_;
   enum class State : std::uint8_t { kLeft, kInTile, kDone };

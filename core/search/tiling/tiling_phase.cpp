@@ -15,8 +15,8 @@ namespace {
 constexpr auto kRecipes =
     std::to_array<TileRule>({{0.75, 0.1}, {0, 0.1}, {0.75, 1}, {0.75, 0.5}, {0.75, 0.1, false}});
 constexpr std::size_t kQuickRecipes = 2;
-/// The work of a recipe for each operator, its cap of about two seconds, and the part that may go to the
-/// cones.
+/// A recipe may take this much work for each operator, up to a cap of about two seconds. A part of that may
+/// go to finding the cones.
 constexpr std::int64_t kWorkPerOp = 40'000;
 constexpr std::int64_t kMaxTaskWork = 600'000'000;
 constexpr std::int64_t kConesPart = 25;
@@ -38,7 +38,7 @@ class Tiler {
         inputs_made_(instance.count()),
         gathers_left_(instance.value_count()) {}
 
-  /// Empty if the work runs out or the plan takes longer than this.
+  /// Orders all the tiles. The order is empty if the work runs out or it would take over `max_time`.
   Order run(Time max_time) && {
     Time time = 0;
     for (std::size_t count = 0; tile_.restart(count);) {
@@ -88,7 +88,7 @@ class Tiler {
     }
   }
 
-  /// The first order of the tile's first outputs that fits, or else the leanest.
+  /// Orders what the tile's first outputs need. Gives the first order that fits, or else the leanest.
   Candidate order_tile(std::size_t count) {
     Instance part;
     for (const Op op : tile_.ops(count)) part.add_copy(instance_, op, local_);

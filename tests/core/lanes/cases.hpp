@@ -48,7 +48,7 @@ struct Case {
   Plan plan;
 
   [[nodiscard]] Limits limits() const { return {problem.lanes, problem.budget}; }
-  [[nodiscard]] FinishOrder order() const { return finish_order(problem, plan); }
+  [[nodiscard]] FinishOrder order() const { return Dataflow(problem).finish_order(plan); }
 };
 
 /// The plan is the file order, with some inputs computed again just before a reader.

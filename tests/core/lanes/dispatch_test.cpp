@@ -6,7 +6,7 @@
 namespace remat::search::lanes {
 namespace {
 
-void expect_valid_and_no_slower(const Case& made, const std::optional<Schedule>& placed) {
+void expect_valid_and_no_slower(const Case& made, const std::optional<Timetable>& placed) {
   ASSERT_TRUE(placed);
   const Replay checked = replay(made.problem, placed->plan);
   ASSERT_FALSE(checked.violation) << checked.violation->message;
@@ -21,7 +21,7 @@ TEST(Dispatch, AgreesWithTheReplayUnderEveryPriorityRule) {
     SCOPED_TRACE(seed);
     const Case made = random_case(seed, 20);
     const Dataflow flow(made.problem);
-    if (std::ranges::any_of(flow.measure(made.order()), &Step::stale)) continue;
+    if (std::ranges::any_of(flow.measure(made.order()), &MeasuredRun::stale)) continue;
     ++tried;
     expect_valid_and_no_slower(made, dispatch(flow, made.limits(), made.order()));
     for (const PriorityRule rule : {PriorityRule{0}, PriorityRule{1}, PriorityRule{0.5, 5}}) {
@@ -40,7 +40,7 @@ TEST(Dispatch, IsNeverSlowerOnMoreLanes) {
     const FinishOrder order = list_schedule(flow, made.limits(), made.order(), {1});
     Time least = kMaxValue;
     for (const std::int32_t lanes : {1, 2, 3, 4, 5, kUnlimitedLanes}) {
-      const std::optional<Schedule> placed = dispatch(flow, {lanes, made.problem.budget}, order);
+      const std::optional<Timetable> placed = dispatch(flow, {lanes, made.problem.budget}, order);
       const Time makespan = placed ? placed->makespan : kMaxValue;
       EXPECT_LE(makespan, std::exchange(least, makespan));
     }

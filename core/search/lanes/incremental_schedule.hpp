@@ -22,9 +22,9 @@ struct Costs {
 /// A dispatched order that can be edited just before a cursor, which sweeps from the end to the start. What
 /// lies behind the cursor is unaffected. What lies before the edit is looked at only until the same values
 /// are live and the same runs in progress as before it.
-class Timeline {
+class IncrementalSchedule {
  public:
-  Timeline(const Dataflow& flow, Limits limits, const FinishOrder& order);
+  IncrementalSchedule(const Dataflow& flow, Limits limits, const FinishOrder& order);
 
   /// Starts again, with the cursor at the end.
   void reset(const FinishOrder& order, Bytes budget);
@@ -33,27 +33,28 @@ class Timeline {
 
   [[nodiscard]] RunIndex size() const { return static_cast<RunIndex>(slots_.size()); }
   [[nodiscard]] RunIndex cursor() const { return cursor_; }
-  [[nodiscard]] Run run(RunIndex position) const { return slots_[position].step.run; }
+  [[nodiscard]] Run run(RunIndex position) const { return slots_[position].run; }
   [[nodiscard]] FinishOrder order() const;
   [[nodiscard]] const Costs& costs() const { return costs_; }
   [[nodiscard]] bool live_at_cursor(Value value) const { return (live_[value] & kAtCursor) != 0; }
-  [[nodiscard]] std::int32_t runs_before_cursor(OpIndex op) const { return runs_before_[op]; }
-  /// Runs looked at so far: the measure of work.
+  [[nodiscard]] std::int32_t runs_before_cursor(Op op) const { return runs_before_[op]; }
+  /// Counts the runs looked at so far, which is the measure of work.
   [[nodiscard]] std::int64_t steps_taken() const { return steps_taken_; }
 
   /// Drafts the order with `runs` in place of those from `begin` up to the cursor, less any that become
   /// needless. Gives the change in all costs but the makespan, or nothing if a run would lack an input.
   [[nodiscard]] std::optional<Costs> draft(RunIndex begin, std::span<const Run> runs);
-  /// The draft's change in makespan. Nothing if that would be more than `allowed`, or slow to find out.
+  /// Gives the change in makespan of a draft that succeeded, or nothing if that would be more than `allowed`,
+  /// or slow to find out.
   [[nodiscard]] std::optional<Time> time_draft(double allowed);
-  /// Accepts the draft, once it has been timed.
+  /// Accepts the draft. The caller must first have had a result from time_draft.
   void commit();
 
  private:
-  /// A step, and the dispatcher once it is placed. Times are relative, so that edits behind it leave them
-  /// true.
+  /// A run, and the state of the dispatcher once it is placed. Times are relative, so that edits behind it
+  /// leave them true.
   struct Slot {
-    Step step;
+    MeasuredRun run;
     Time wait = 0;
     Time horizon = 0;
     std::uint64_t fingerprint = 0;
@@ -63,8 +64,8 @@ class Timeline {
   enum : std::uint8_t { kAtCursor = 1, kInOld = 2, kInDraft = 4, kEverywhere = 7 };
 
   void rewind();
-  void count(const Step& step, std::int32_t sign);
-  void pass(OpIndex op, std::uint8_t walk);
+  void count(const MeasuredRun& run, std::int32_t sign);
+  void pass(Op op, std::uint8_t walk);
   void dispatch(Slot& slot);
 
   const Dataflow& flow_;

@@ -122,9 +122,3 @@ export function secondsToReach(run: Measurement, time = Number.POSITIVE_INFINITY
 export function secondsToRead(run: Measurement): number | null {
   return run.log.find((line) => line.text.endsWith(" s: searching"))?.seconds ?? null;
 }
-
-/** The search alone, without starting the process, reading or writing. */
-export function searchSeconds(run: Measurement): number | null {
-  const done = run.log.find((line) => line.text.endsWith(" s: done"));
-  return done ? Number.parseFloat(done.text.replace(",", "")) : null;
-}

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { Remat } from "../../../wasm/src/index";
 import { type Bench, need, type Row, SHARED } from "./bench";
-import { type Measurement, searchSeconds, secondsToReach, secondsToRead } from "./measure";
+import { type Measurement, secondsToReach, secondsToRead } from "./measure";
 import { costs, PREFIX } from "./quality";
 import {
   excess,
@@ -16,6 +18,8 @@ import {
   verdict,
   whole,
 } from "./table";
+
+type Library = typeof import("../../../wasm/src/index");
 
 export async function effort(bench: Bench): Promise<void> {
   const rows = bench.targets("published").filter((row) => row.name === "resnet50_train 25%");
@@ -32,34 +36,49 @@ export async function effort(bench: Bench): Promise<void> {
   });
 }
 
-export async function webAssembly(bench: Bench): Promise<void> {
-  // Of each graph's budgets, the last listed is the tightest.
-  const tightest = [...new Map(bench.targets("published").map((row) => [row.graph, row])).values()];
-  await compareBuilds(bench, tightest, "at default effort");
-  const single = tightest.map((row) => ({ ...row, effort: "quick", threads: "1" }));
-  await compareBuilds(bench, single, "on one thread at quick effort");
+/** The CPU time of reading, solving and reporting a row through the JavaScript API, with its report. */
+async function solveInLibrary(remat: Remat, row: Row, path: string) {
+  const before = process.cpuUsage();
+  const { file } = await remat.read(readFileSync(path));
+  const { problem } = file ? await remat.makeProblem(file, { budget: row.budget }) : {};
+  if (!problem) throw new Error(`${row.name} could not be read`);
+  const solution = await remat.solve(problem);
+  const report = await remat.report(problem, solution, "json");
+  const { user, system } = process.cpuUsage(before);
+  return { cpuSeconds: (user + system) / 1e6, report };
 }
 
-async function compareBuilds(bench: Bench, rows: Row[], conditions: string): Promise<void> {
-  const ratios: Figure[] = [];
-  const total = { native: 0, wasm: 0 };
+const stepsIn = (report: string) => JSON.stringify(JSON.parse(report).steps);
+
+/** A page or a program keeps its planner, which compiles code once. The command starts Node and compiles each time. */
+export async function webAssembly(bench: Bench): Promise<void> {
+  const rows = bench.targets("models").map((row) => ({ ...row, threads: "1" }));
+  const { createRemat }: Library = await import(pathToFileURL(need("build/package/index.js")).href);
+  const remat = createRemat({ workers: 1 });
+  const ratios: Record<"first" | "again" | "command", Figure[]> = { first: [], again: [], command: [] };
   await table(rows, async (row) => {
+    const first = await solveInLibrary(remat, row, bench.graphFile(row.graph));
+    const again = await solveInLibrary(remat, row, bench.graphFile(row.graph));
     const native = await bench.solve(row);
-    const wasm = await bench.solve(row, "wasm");
-    total.native += searchSeconds(native) ?? 0;
-    total.wasm += searchSeconds(wasm) ?? 0;
-    ratios.push(ratio(searchSeconds(wasm), searchSeconds(native)));
+    const command = await bench.solve(row, "wasm");
+    ratios.first.push(ratio(first.cpuSeconds, native.cpuSeconds));
+    ratios.again.push(ratio(again.cpuSeconds, native.cpuSeconds));
+    ratios.command.push(ratio(command.cpuSeconds, native.cpuSeconds));
+    const sameSteps = stepsIn(again.report) === stepsIn(readFileSync(native.outputFile, "utf8"));
     return {
       Row: row.name,
-      "Native (s)": seconds(searchSeconds(native)),
-      "WebAssembly (s)": seconds(searchSeconds(wasm)),
-      Ratio: times(ratios.at(-1)),
-      "Same output": verdict(native.outputHash === wasm.outputHash),
+      "Native (CPU s)": seconds(native.cpuSeconds),
+      "API, first time": times(ratios.first.at(-1)),
+      "API, again": times(ratios.again.at(-1)),
+      Command: times(ratios.command.at(-1)),
+      "Same plan": verdict(sameSteps && native.outputHash === command.outputHash),
     };
   });
+  remat.close();
+  const mean = (column: Figure[]) => times(geometricMean(column));
   note(
-    `WebAssembly over native, ${conditions}: ${times(geometricMean(ratios))} as a ` +
-      `geometric mean, and ${times(ratio(total.wasm, total.native))} in total.`,
+    `WebAssembly's CPU time over native, as geometric means: ${mean(ratios.first)} through the API the first time, ` +
+      `${mean(ratios.again)} again, and ${mean(ratios.command)} for the command.`,
   );
 }
 

@@ -41,6 +41,9 @@ async function bundleCommand() {
     outfile: "build/bin/remat.mjs",
     format: "esm",
     platform: "node",
+    // Every thread parses this file as it starts.
+    minify: true,
+    lineLimit: 200,
     banner: { js: "#!/usr/bin/env node" },
   });
   await chmod("build/bin/remat.mjs", 0o755);

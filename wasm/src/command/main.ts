@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { isMainThread } from "node:worker_threads";
 import runCommand from "#command";
 import { provideCodec } from "../worker/compression.js";
@@ -6,6 +7,8 @@ import { behaveAsNative } from "./files.js";
 // Every thread of the command loads this file, and Emscripten starts all but the first.
 provideCodec();
 if (isMainThread) {
+  // A command runs once, so optimising a function pays only if it is much hotter than V8 asks by default.
+  setFlagsFromString("--wasm-tiering-budget=50000000");
   await runCommand({
     arguments: process.argv.slice(2),
     onRuntimeInitialized() {

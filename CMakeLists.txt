@@ -33,7 +33,7 @@ endfunction()
 
 if(EMSCRIPTEN)
   # With atomics, the same objects link both with threads, for the command, and without, for the page.
-  add_compile_options(-msimd128 -fwasm-exceptions -matomics -mbulk-memory)
+  add_compile_options(-msimd128 -fwasm-exceptions -matomics -mbulk-memory -mnontrapping-fptoint)
   add_link_options(-msimd128 -fwasm-exceptions)
   if(PROJECT_IS_TOP_LEVEL)
     # Nothing asks for a type at run time, and the types' names would be in the download.

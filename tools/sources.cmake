@@ -2,45 +2,76 @@
 # files of one folder are compiled together, and their private names must differ. CMake's own unity builds cannot
 # give each group its flags, and write absolute paths, which keeps checkouts from sharing ccache's objects.
 
-# Sets `group` and `level` from the first row that matches a path. Searches get speed; the rest gets a short build
-# and, in WebAssembly, a small download. "-" leaves the build type's level.
-function(remat_find_level path)
-  set(hot
-    allocate/exact allocate/layers allocate/trail graph/graph
-    partition/cutter partition/stage_costs partition/refiner plan/memory_counter plan/replay
-    search/evaluate search/instance search/max_flow search/chain/greedy search/chain/interval_dp
-    search/lanes/annealer search/lanes/dataflow search/lanes/dispatcher search/lanes/incremental_schedule
-    search/mincut/backward_plan search/mincut/priced_pass search/order/untangle
-    search/proof/a_star search/proof/knapsack text/read/challenge text/read/fields text/read/numbers)
-  list(JOIN hot "|" hot)
-  set(rows
-    # group  native  WebAssembly  pattern
-    cli11    -O0     -O0   "^core/cli/dispatch" # Optimising CLI11 takes a minute and saves microseconds.
-    code     -O1     -Oz   "^core/search/series/"
-    loops    -       -O2   "^core/search/anneal/(annealer|moves|penalty|schedule)[.]cpp"
-    loops    -       -Os   "^core/(${hot})[.]cpp"
-    passes   -O2     -Oz   "^core/(allocate|challenge|graph|hierarchy|job|partition|plan|search)/"
-    code     -O1     -Oz   "^(core|wasm)/"
-    oracle   -O2     -     "^tests/core/.*/exhaustive[.]cpp"
-    tests    -O0     -     "^tests/(core|fuzz)/" # Optimising assertion macros takes longer than running them.
-    code     -       -     ".")
-  set(pattern "^$")
-  while(NOT path MATCHES "${pattern}")
-    list(POP_FRONT rows group native wasm pattern)
-  endwhile()
-  set(level ${native} PARENT_SCOPE)
+# remat_compile(PATH... [NATIVE LEVEL] [WASM LEVEL] [INLINE] [NO_CATCH] [NO_PRECOMPILED_HEADER])
+# One row of folders.cmake.
+#   NATIVE, WASM           The level of optimisation in a release. Without one, the build type's level stands.
+#   INLINE                 In WebAssembly, where a call costs more than natively, even long functions are inlined.
+#   NO_CATCH               In WebAssembly, exceptions pass through this code without running its destructors, which
+#                          would be a tenth of the download. A `catch` in it is then a compile error. Use it only
+#                          where an exception ends the worker or the command, as nothing frees the memory.
+#   NO_PRECOMPILED_HEADER  For a file that is optimised while its target's header is not, or the reverse.
+function(remat_compile)
+  cmake_parse_arguments(row "INLINE;NO_CATCH;NO_PRECOMPILED_HEADER" "NATIVE;WASM" "" ${ARGN})
+  set(traits ${row_NATIVE})
   if(EMSCRIPTEN)
-    set(level ${wasm} PARENT_SCOPE)
-    # Cleaning up after exceptions would be a tenth of the download, and a worker ends at its first failure. So
-    # only code that catches one, or throws one that is caught, unwinds.
-    set(unwinds "^core/(cli|graph|job|text/(buffers|link|onnx|plan|read))/|^core/text/[^/]*$"
-      "^wasm/(host/|onnx/|bridge/workspace|bindings/link)")
-    list(JOIN unwinds "|" unwinds)
-    if(remat_IS_TOP_LEVEL AND NOT path MATCHES "${unwinds}")
-      string(APPEND group .lean)
+    set(traits ${row_WASM})
+    if(row_INLINE)
+      list(APPEND traits inline)
     endif()
+    # A project that includes this one may carry on after an exception.
+    if(row_NO_CATCH AND remat_IS_TOP_LEVEL)
+      list(APPEND traits no-catch)
+    endif()
+  elseif(row_NO_PRECOMPILED_HEADER)
+    list(APPEND traits no-pch)
   endif()
-  set(group ${group} PARENT_SCOPE)
+  foreach(path IN LISTS row_UNPARSED_ARGUMENTS)
+    if(remat_IS_TOP_LEVEL AND NOT EXISTS ${remat_SOURCE_DIR}/${path})
+      message(FATAL_ERROR "tools/folders.cmake has a row for ${path}, which has moved or is gone")
+    endif()
+    set_property(GLOBAL PROPERTY remat_row.${path} "${traits}")
+    set_property(GLOBAL APPEND PROPERTY remat_paths ${path})
+  endforeach()
+endfunction()
+
+include(${CMAKE_CURRENT_LIST_DIR}/folders.cmake)
+
+# Sets `row` to the traits in the path's row.
+function(remat_find_row path)
+  get_property(paths GLOBAL PROPERTY remat_paths)
+  while(path AND NOT path IN_LIST paths)
+    cmake_path(GET path PARENT_PATH path)
+  endwhile()
+  get_property(traits GLOBAL PROPERTY remat_row.${path})
+  set(row "${traits}" PARENT_SCOPE)
+endfunction()
+
+# remat_add_unit(TARGET NAME ROW SOURCES): compiles the sources as one file.
+function(remat_add_unit target name row sources)
+  set(file ${CMAKE_BINARY_DIR}/unity/${name}.cpp)
+  set(text "")
+  set(options)
+  foreach(trait IN LISTS row)
+    if(trait STREQUAL "-O0")
+      list(APPEND options -O0)
+    elseif(trait MATCHES "^-O")
+      list(APPEND options $<$<CONFIG:Release>:${trait}>)
+    elseif(trait STREQUAL "inline")
+      # Unrolling the inlined loops would add bytes and gain nothing.
+      list(APPEND options -mllvm -inline-threshold=1500 -fno-unroll-loops -fno-vectorize -fno-slp-vectorize)
+    elseif(trait STREQUAL "no-catch")
+      list(APPEND options -fignore-exceptions -Werror=deprecated-pragma)
+      set(text "#include \"tools/no_catch.hpp\"\n")
+    elseif(trait STREQUAL "no-pch")
+      set_source_files_properties(${file} TARGET_DIRECTORY ${target} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+    endif()
+  endforeach()
+  foreach(source IN LISTS sources)
+    string(APPEND text "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${file} CONTENT "${text}")
+  target_sources(${target} PRIVATE ${file})
+  set_source_files_properties(${file} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
 # remat_add_sources(TARGET SOURCE...)
@@ -50,31 +81,16 @@ function(remat_add_sources target)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${remat_SOURCE_DIR})
     cmake_path(GET source PARENT_PATH folder)
-    remat_find_level(${source})
-    string(REPLACE "/" "-" unit "${target}.${folder}.${group}")
+    remat_find_row(${source})
+    string(JOIN "." unit ${target} ${folder} ${row})
+    string(REPLACE "/" "-" unit ${unit})
     list(APPEND units ${unit})
-    set(${unit}.level ${level})
-    string(APPEND ${unit}.text "#include \"${source}\"  // NOLINT(bugprone-suspicious-include)\n")
+    list(APPEND ${unit}.sources ${source})
+    set(${unit}.row ${row})
   endforeach()
   list(REMOVE_DUPLICATES units)
   foreach(unit IN LISTS units)
-    set(file ${CMAKE_BINARY_DIR}/unity/${unit}.cpp)
-    file(CONFIGURE OUTPUT ${file} CONTENT "${${unit}.text}")
-    target_sources(${target} PRIVATE ${file})
-    set(level ${${unit}.level})
-    if(level STREQUAL "-O0")
-      set_source_files_properties(${file} TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS -O0)
-    elseif(NOT level STREQUAL "-")
-      set_source_files_properties(${file} TARGET_DIRECTORY ${target} PROPERTIES
-        COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
-    endif()
-    if(unit MATCHES "[.]lean$")
-      set_property(SOURCE ${file} TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS -fignore-exceptions)
-    endif()
-    # A header precompiled with optimisation does not serve a file without, nor the reverse.
-    if(unit MATCHES "[.](cli11|oracle)$")
-      set_source_files_properties(${file} TARGET_DIRECTORY ${target} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-    endif()
+    remat_add_unit(${target} ${unit} "${${unit}.row}" "${${unit}.sources}")
   endforeach()
   target_include_directories(${target} PRIVATE ${remat_SOURCE_DIR})
 endfunction()

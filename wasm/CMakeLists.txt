@@ -1,5 +1,5 @@
-# Three programs over one build of the libraries: the module that workers load, the ONNX reader that they load
-# when it is needed, and the command for Node. build.mjs bundles each with its JavaScript.
+# Four programs over one build of the libraries: the module that workers load, a smaller one for the page's first
+# load, the ONNX reader, and the command for Node. build.mjs bundles them with their JavaScript.
 
 set(link_options
   -lembind -sMODULARIZE -sEXPORT_ES6 -sWASM_BIGINT -sDYNAMIC_EXECUTION=0
@@ -8,19 +8,34 @@ set(link_options
   # Like functions side by side compress better.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40,--reorder-functions-by-name)
 
-file(GLOB module_sources CONFIGURE_DEPENDS bridge/*.cpp bindings/*.cpp)
-add_executable(remat_module)
-remat_configure_target(remat_module ${module_sources} host/compression.cpp host/numbers.cpp)
-target_include_directories(remat_module PRIVATE .)
-target_link_libraries(remat_module PRIVATE remat::text)
-# The code for "worker" touches nothing that Node lacks, as src/worker/main.ts instantiates the module.
-target_link_options(remat_module PRIVATE ${link_options} -Os --no-entry -sENVIRONMENT=worker -sFILESYSTEM=0
-  -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile -Wl,--wrap=strtod -sMALLOC=emmalloc)
-set_target_properties(remat_module PROPERTIES OUTPUT_NAME module SUFFIX .mjs)
-# These make the download smaller, and Emscripten's own last passes would undo the final two.
 execute_process(COMMAND ${EMSCRIPTEN_ROOT_PATH}/em-config BINARYEN_ROOT
   OUTPUT_VARIABLE binaryen OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-add_custom_command(TARGET remat_module POST_BUILD COMMAND ${binaryen}/bin/wasm-opt module.wasm -o module.wasm
+
+# The starter lacks these bindings, so web/src/hosting/staged.ts sends their methods to the whole module.
+set(later_sources bindings/allocate.cpp bindings/partition.cpp bindings/read_plan.cpp bindings/report.cpp)
+file(GLOB starter_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} bridge/*.cpp bindings/*.cpp)
+list(REMOVE_ITEM starter_sources ${later_sources})
+add_library(remat_bindings OBJECT)
+remat_configure_target(remat_bindings ${starter_sources} host/compression.cpp host/numbers.cpp)
+target_include_directories(remat_bindings PUBLIC .)
+target_link_libraries(remat_bindings PUBLIC remat::text)
+
+# add_module(NAME SOURCE...)
+function(add_module name)
+  add_executable(remat_${name})
+  remat_configure_target(remat_${name} ${ARGN})
+  target_link_libraries(remat_${name} PRIVATE remat_bindings)
+  # The code for "worker" touches nothing that Node lacks, as src/worker/main.ts instantiates the module.
+  # With exports.js, imports and exports keep their names, so the whole module's JavaScript also runs the starter.
+  target_link_options(remat_${name} PRIVATE ${link_options} -Os --no-entry -sENVIRONMENT=worker -sFILESYSTEM=0
+    -sINCOMING_MODULE_JS_API=instantiateWasm,locateFile -Wl,--wrap=strtod -sMALLOC=emmalloc -lexports.js)
+  set_target_properties(remat_${name} PROPERTIES OUTPUT_NAME ${name} SUFFIX .mjs)
+endfunction()
+
+add_module(module ${later_sources})
+add_module(starter)
+# These make the download smaller, and Emscripten's own last passes would undo the final two.
+add_custom_command(TARGET remat_starter POST_BUILD COMMAND ${binaryen}/bin/wasm-opt starter.wasm -o starter.wasm
   --enable-bulk-memory --enable-exception-handling --enable-nontrapping-float-to-int --enable-simd --enable-threads
   --one-caller-inline-max-function-size=40 --merge-similar-functions -Oz --coalesce-locals-learning --reorder-locals
   --generate-stack-ir --optimize-stack-ir)
@@ -30,7 +45,7 @@ remat_configure_target(remat_onnx onnx/import.cpp)
 target_link_libraries(remat_onnx PRIVATE remat::text)
 target_link_options(remat_onnx PRIVATE -Os --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)
 set_target_properties(remat_onnx PROPERTIES OUTPUT_NAME onnx SUFFIX .wasm)
-add_dependencies(remat_module remat_onnx)
+add_dependencies(remat_module remat_starter remat_onnx)
 
 if(TARGET remat_cli)
   remat_add_sources(remat_cli host/compression.cpp host/interrupt.cpp)

@@ -143,16 +143,6 @@ val make_problem_call(Request& request) {
                  {"diagnostics", to_js(diagnostics)}});
 }
 
-val read_plan_call(Request& request) {
-  const PlanFile file = read_plan(request.args["input"].text(), to_problem(request));
-  request.new_graph = file.graph;
-  return object({{"plan", has_errors(file.diagnostics) ? val() : to_js(file.plan)},
-                 {"lines", to_js(file.lines)},
-                 {"lanes", file.lanes ? lanes_to_js(*file.lanes) : val()},
-                 {"flaw", file.flaw ? to_js(*file.flaw) : val()},
-                 {"diagnostics", to_js(file.diagnostics)}});
-}
-
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(read) {
@@ -161,7 +151,6 @@ EMSCRIPTEN_BINDINGS(read) {
   export_call("decode", decode_call);
   export_call("writeGraph", write_graph_call);
   export_call("makeProblem", make_problem_call);
-  export_call("readPlan", read_plan_call);
 }
 
 }  // namespace remat::wasm

@@ -49,7 +49,7 @@ export function hosting(): Plugin {
       const assets = (await readdir(join(folder, "assets"))).sort().map((name) => `assets/${name}`);
       const modules = assets.filter((path) => path.endsWith(".wasm"));
       const ONNX_WASM = modules.find((path) => path.includes("remat-onnx-"));
-      const planner = modules.find((path) => path !== ONNX_WASM);
+      const planner = modules.find((path) => path.includes("remat-") && path !== ONNX_WASM);
       if (!ONNX_WASM || !planner) throw new Error("the page's WebAssembly is not among its assets");
       const pack = async (path: string) =>
         gzipSync(await readFile(join(folder, path)), { level: 9 }).toString("base64");

@@ -1,5 +1,5 @@
-import { createRemat } from "remat";
 import { startPage } from "./app/start";
 import { keepOffline } from "./hosting/offline";
+import { createStagedRemat } from "./hosting/staged";
 
-keepOffline(startPage(createRemat()));
+keepOffline(startPage(createStagedRemat()));

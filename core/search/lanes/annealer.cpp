@@ -27,7 +27,7 @@ constexpr double kHopeless = 8;
 constexpr std::int32_t kNearReach = 7;
 constexpr int kMovesPerPlace = 2;
 
-enum Kind : std::uint8_t { kNearShift, kFarShift, kAddRun, kRemoveRun, kKindCount };
+enum MoveKind : std::uint8_t { kNearShift, kFarShift, kAddRun, kRemoveRun, kKindCount };
 /// Each kind of move has a share of the work rather than of the moves, since some take far more steps.
 constexpr std::array<double, kKindCount> kShares{0.43, 0.25, 0.22, 0.1};
 /// A move that finds nothing to do costs its kind this many steps, so that it gives up most of its share.
@@ -71,14 +71,14 @@ class Annealer {
     return !settings_.lower_peak && best_costs_.makespan <= settings_.target;
   }
 
-  bool choose_move(Kind kind) {
+  bool choose_move(MoveKind kind) {
     if (kind == kRemoveRun) return moves_.remove_run();
     if (kind != kAddRun) return moves_.shift(kind == kNearShift ? kNearReach : schedule_.size() / 2 + 1);
     return moves_.add_run() && schedule_.size() + std::ssize(moves_.runs) <= settings_.most_runs;
   }
 
   void try_move() {
-    const auto kind = static_cast<Kind>(std::ranges::min_element(turns_) - turns_.begin());
+    const auto kind = static_cast<MoveKind>(std::ranges::min_element(turns_) - turns_.begin());
     const std::int64_t before = spent();
     own_steps_ += 2;
     const bool chosen = choose_move(kind);

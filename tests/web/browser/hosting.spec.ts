@@ -18,6 +18,17 @@ test("the first load is under 500 kB gzipped", async ({ bench, site }) => {
   expect(files.reduce((sum, file) => sum + gzipSync(file).length, 0)).toBeLessThan(500_000);
 });
 
+test("the whole planner is fetched only for a view that needs it", async ({ bench, site }) => {
+  const modules = () => site.requests.flatMap(({ path }) => /(\w+)-[\w-]{8}\.wasm$/.exec(path)?.[1] ?? []);
+  await bench.open();
+  await bench.paste(FORK);
+  await bench.expectFigures(21, 2048);
+  expect(modules()).toEqual(["starter"]);
+  await bench.showView("Buffers");
+  await expect(bench.view.locator(".buffers")).toHaveAttribute("aria-busy", "false");
+  expect(modules()).toEqual(["starter", "remat"]);
+});
+
 test("the single file works from disk, alone and offline", async ({ bench, page }, { outputDir }) => {
   await mkdir(outputDir, { recursive: true });
   await copyFile(fromRoot("build/site/remat.html"), `${outputDir}/remat.html`);

@@ -85,7 +85,7 @@ export class Remote {
     if (this.ended) return;
     this.#started = true;
     const failure = reply.failure && new RematError(reply.failure.kind, reply.failure.message);
-    // Most of the module does not clean up after a failure; see tools/sources.cmake.
+    // Most of the module does not clean up after a failure; see NO_CATCH in tools/sources.cmake.
     if (failure) this.end(failure);
     const waiter = this.#waiters.shift();
     if (!this.busy) this.#thread.keepAlive(false);

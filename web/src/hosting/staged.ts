@@ -1,0 +1,27 @@
+import { type AllocateApi, createRemat, type PartitionApi, type Remat, type ReportApi } from "remat";
+
+/** The methods that starter.wasm lacks; see wasm/CMakeLists.txt. */
+type Later = AllocateApi & PartitionApi & ReportApi & Pick<Remat, "readPlan">;
+
+/** A planner that starts from a smaller download, and fetches the whole module when a method first needs it. */
+export function createStagedRemat(): Remat {
+  const starter = createRemat({ wasm: new URL("../../../build/wasm/wasm/starter.wasm", import.meta.url) });
+  const whole = createRemat();
+  const later: Later = {
+    allocate: whole.allocate,
+    planBuffers: whole.planBuffers,
+    readBuffers: whole.readBuffers,
+    writeBuffers: whole.writeBuffers,
+    partition: whole.partition,
+    readBandwidth: whole.readBandwidth,
+    checkPartition: whole.checkPartition,
+    reportPartition: whole.reportPartition,
+    report: whole.report,
+    readPlan: whole.readPlan,
+  };
+  const close = () => {
+    starter.close();
+    whole.close();
+  };
+  return { ...starter, ...later, close };
+}

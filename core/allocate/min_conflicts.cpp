@@ -32,20 +32,18 @@ class MinConflicts {
         random_(random),
         work_(work) {}
 
-  std::vector<Bytes> run(Bytes target) {
-    std::vector<Bytes> best = offsets_;
+  std::vector<Bytes> run(Bytes target) && {
     Bytes height = packing_.height(offsets_);
     take_items(height, (height - target) / kAsideShare);
-    for (height = packing_.height(offsets_);
-         height > target && fit(height - 1 - (height - target) / kCapacitySteps);) {
-      best = offsets_;
-      Bytes top = height = packing_.height(offsets_);
-      for (const ItemIndex item : aside_) {
-        best[item] = align_up(top, packing_.items[item].alignment);
-        top = best[item] + packing_.items[item].room;
-      }
+    for (height = packing_.height(offsets_); height > target && !work_.exhausted();
+         height = packing_.height(offsets_)) {
+      lower_to(height - 1 - (height - target) / kCapacitySteps);
     }
-    return best;
+    for (const ItemIndex item : aside_) {
+      offsets_[item] = align_up(height, packing_.items[item].alignment);
+      height = offsets_[item] + packing_.items[item].room;
+    }
+    return std::move(offsets_);
   }
 
  private:
@@ -79,19 +77,35 @@ class MinConflicts {
     work_.spend(2 * kStepsPerMove * packing_.size());
   }
 
-  /// Returns false if the work ran out, which leaves some items unplaced.
-  bool fit(Bytes capacity) {
+  /// Takes the items above the capacity one at a time from the highest, so that running out of work loses
+  /// little.
+  void lower_to(Bytes capacity) {
+    const auto top = [&](ItemIndex item) { return offsets_[item] + packing_.items[item].size; };
+    std::vector<ItemIndex> high;
     for (ItemIndex item = 0; item < packing_.size(); ++item) {
-      if (offsets_[item] + packing_.items[item].size > capacity) evict(item);
+      if (top(item) > capacity) high.push_back(item);
     }
     work_.spend(std::int64_t{8} * packing_.size());
-    while (!evicted_.empty() && !work_.exhausted()) {
+    sort_stably(high, [&](ItemIndex a, ItemIndex b) { return top(a) > top(b); });
+    for (const ItemIndex item : high) {
+      if (top(item) > capacity && !move_below(item, capacity)) return;
+    }
+  }
+
+  /// Moves an item and all that it evicts. If the work runs out, it restores their offsets and returns false,
+  /// and the search cannot go on.
+  bool move_below(ItemIndex first, Bytes capacity) {
+    undo_.clear();
+    for (evict(first); !evicted_.empty() && !work_.exhausted();) {
       std::swap(evicted_[random_.below(static_cast<std::int32_t>(evicted_.size()))], evicted_.back());
       const ItemIndex item = evicted_.back();
       evicted_.pop_back();
+      undo_.emplace_back(item, offsets_[item]);
       place(item, capacity);
     }
-    return evicted_.empty();
+    if (evicted_.empty()) return true;
+    for (; !undo_.empty(); undo_.pop_back()) offsets_[undo_.back().first] = undo_.back().second;
+    return false;
   }
 
   void evict(ItemIndex item) {
@@ -170,6 +184,7 @@ class MinConflicts {
   std::vector<std::int64_t> weights_;
   std::vector<ItemIndex> aside_;
   std::vector<ItemIndex> evicted_;
+  std::vector<std::pair<ItemIndex, Bytes>> undo_;
   std::vector<ItemIndex> neighbours_;
   std::vector<Change> changes_;
   std::vector<Change> sorted_;

@@ -26,6 +26,10 @@ constexpr ItemIndex kManyItems = 600;
 /// Beyond this many buffers the work grows in proportion, but the search ends once little is wasted.
 constexpr std::int64_t kHugeTable = 100'000;
 constexpr Bytes kBoundPerWaste = 100;
+/// While a part with many items is one part in this many above the goal, the search gets this many times the
+/// work.
+constexpr Bytes kGoalPerHeavyWaste = 25;
+constexpr std::int64_t kPatience = 3;
 
 /// Every round on small parts has these tasks. The target lies that many percent of the way from the goal to
 /// the best arena.
@@ -124,7 +128,8 @@ std::vector<Message> OffsetsJob::search_round() const {
     return low + gap / 100 * percent + gap % 100 * percent / 100;
   };
   std::vector<Message> tasks;
-  std::int64_t left = budget_ - spent_;
+  const bool wasteful = packing.size() > kManyItems && best_[highest].height - low > low / kGoalPerHeavyWaste;
+  std::int64_t left = budget_ * (wasteful ? kPatience : 1) - spent_;
   const auto add = [&](Method method, std::int64_t work, Bytes target, Bytes above) {
     if ((left -= work) < 0) return;
     Task task{method, mix(seed_, mix(round_, tasks.size())), work, target, parts_above(above)};

@@ -14,7 +14,8 @@ namespace {
 /// Each new capacity takes off one part in this many of the way to the target.
 constexpr Bytes kCapacitySteps = 10;
 /// Items that are set aside may add one part in this many of that way.
-constexpr Bytes kAsideShare = 16;
+constexpr Bytes kAsideShare = 64;
+constexpr ItemIndex kLongTrace = 10'000;
 constexpr std::int64_t kStepsPerMove = 200;
 constexpr std::int64_t kStepsPerNeighbour = 70;
 /// Sums of millions of weights stay within 64 bits.
@@ -56,6 +57,9 @@ class MinConflicts {
   /// Gives each item its first weight. Tiny items with long lives hardly affect the height, yet can be most
   /// of every item's neighbours, so up to `allowance` bytes of them are set aside, to be stacked on top.
   void take_items(Bytes height, Bytes allowance) {
+    // In a long trace it often pays to leave long lives almost fixed, since moving one disturbs so many
+    // others.
+    const bool pins_long_lives = packing_.size() > kLongTrace && random_.chance(0.5);
     const auto thickness = [&](ItemIndex item) {
       return static_cast<double>(packing_.items[item].room) / packing_.items[item].span.width();
     };
@@ -72,7 +76,9 @@ class MinConflicts {
       // Long lives are the hardest to place again. Square roots are the same on every platform.
       const double width = item.span.width();
       const double share = static_cast<double>(item.room) / static_cast<double>(height);
-      weights_[index] = 1 + static_cast<std::int64_t>(1024 * std::sqrt(share * width * std::sqrt(width)));
+      const double weight =
+          1024 * std::sqrt(share * width * std::sqrt(width)) * (pins_long_lives ? width : 1);
+      weights_[index] = 1 + static_cast<std::int64_t>(std::min<double>(weight, kMaxWeight));
     }
     work_.spend(2 * kStepsPerMove * packing_.size());
   }

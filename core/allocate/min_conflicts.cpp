@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -14,8 +15,14 @@ namespace {
 /// Each new capacity takes off one part in this many of the way to the target.
 constexpr Bytes kCapacitySteps = 10;
 /// Items that are set aside may add one part in this many of that way.
-constexpr Bytes kAsideShare = 64;
+constexpr Bytes kAsideShare = 16;
+/// One search gains less on a long trace, so it can afford less.
+constexpr Bytes kLongTraceAsideShare = 64;
+/// An item counts as tiny if this many like it would fit in what remains of that share.
+constexpr Bytes kLeastAsideItems = 16;
+/// A packing with more items than this is a long trace.
 constexpr ItemIndex kLongTrace = 10'000;
+constexpr std::size_t kFirstMoves = 64;
 constexpr std::int64_t kStepsPerMove = 200;
 constexpr std::int64_t kStepsPerNeighbour = 70;
 /// Sums of millions of weights stay within 64 bits.
@@ -35,7 +42,7 @@ class MinConflicts {
 
   std::vector<Bytes> run(Bytes target) && {
     Bytes height = packing_.height(offsets_);
-    take_items(height, (height - target) / kAsideShare);
+    take_items(height, (height - target) / (is_long() ? kLongTraceAsideShare : kAsideShare));
     for (height = packing_.height(offsets_); height > target && !work_.exhausted();
          height = packing_.height(offsets_)) {
       lower_to(height - 1 - (height - target) / kCapacitySteps);
@@ -54,19 +61,21 @@ class MinConflicts {
     std::int64_t weight = 0;
   };
 
+  [[nodiscard]] bool is_long() const { return packing_.size() > kLongTrace; }
+
   /// Gives each item its first weight. Tiny items with long lives hardly affect the height, yet can be most
   /// of every item's neighbours, so up to `allowance` bytes of them are set aside, to be stacked on top.
   void take_items(Bytes height, Bytes allowance) {
     // In a long trace it often pays to leave long lives almost fixed, since moving one disturbs so many
     // others.
-    const bool pins_long_lives = packing_.size() > kLongTrace && random_.chance(0.5);
+    const bool pins_long_lives = is_long() && random_.chance(0.5);
     const auto thickness = [&](ItemIndex item) {
       return static_cast<double>(packing_.items[item].room) / packing_.items[item].span.width();
     };
     for (const ItemIndex index :
          sorted_indices(offsets_.size(), [&](auto a, auto b) { return thickness(a) < thickness(b); })) {
       const Item& item = packing_.items[index];
-      if (item.room <= allowance / kAsideShare) {
+      if (item.room <= allowance / kLeastAsideItems) {
         allowance -= item.room;
         aside_.push_back(index);
         offsets_[index] = 0;
@@ -83,8 +92,6 @@ class MinConflicts {
     work_.spend(2 * kStepsPerMove * packing_.size());
   }
 
-  /// Takes the items above the capacity one at a time from the highest, so that running out of work loses
-  /// little.
   void lower_to(Bytes capacity) {
     const auto top = [&](ItemIndex item) { return offsets_[item] + packing_.items[item].size; };
     std::vector<ItemIndex> high;
@@ -92,26 +99,32 @@ class MinConflicts {
       if (top(item) > capacity) high.push_back(item);
     }
     work_.spend(std::int64_t{8} * packing_.size());
+    if (!is_long()) return move_below(high, capacity, std::numeric_limits<std::size_t>::max());
+    // In a long trace the items go one at a time from the highest, so that running out of work loses little.
     sort_stably(high, [&](ItemIndex a, ItemIndex b) { return top(a) > top(b); });
     for (const ItemIndex item : high) {
-      if (top(item) > capacity && !move_below(item, capacity)) return;
+      // Evictions can spread faster than they are resolved, so a long attempt is taken back and made again.
+      for (std::size_t moves = kFirstMoves; top(item) > capacity && !work_.exhausted(); moves += moves / 4)
+        move_below({&item, 1}, capacity, moves);
     }
   }
 
-  /// Moves an item and all that it evicts. If the work runs out, it restores their offsets and returns false,
-  /// and the search cannot go on.
-  bool move_below(ItemIndex first, Bytes capacity) {
+  /// Moves the items and all that they evict. If that takes too many moves or the work runs out, it restores
+  /// the layout, but keeps the weights.
+  void move_below(std::span<const ItemIndex> items, Bytes capacity, std::size_t most_moves) {
     undo_.clear();
-    for (evict(first); !evicted_.empty() && !work_.exhausted();) {
+    for (const ItemIndex item : items) evict(item);
+    while (!evicted_.empty() && undo_.size() < most_moves && !work_.exhausted()) {
       std::swap(evicted_[random_.below(static_cast<std::int32_t>(evicted_.size()))], evicted_.back());
       const ItemIndex item = evicted_.back();
       evicted_.pop_back();
       undo_.emplace_back(item, offsets_[item]);
       place(item, capacity);
     }
-    if (evicted_.empty()) return true;
+    if (evicted_.empty()) return;
     for (; !undo_.empty(); undo_.pop_back()) offsets_[undo_.back().first] = undo_.back().second;
-    return false;
+    for (const ItemIndex item : evicted_) placed_.set(item, -packing_.items[item].span.end);
+    evicted_.clear();
   }
 
   void evict(ItemIndex item) {

@@ -59,6 +59,17 @@ std::string packing_fault(const allocation::Packing& packing, std::vector<Bytes>
   return overlap_fault(buffers_of(lifetimes), offsets);
 }
 
+/// The validator compares all pairs, so it gets a trace of lives up to 80 moments a stretch at a time.
+std::string trace_fault(std::span<const Buffer> buffers, const allocation::Packing& packing,
+                        std::span<const Bytes> offsets) {
+  std::vector<Bytes> by_buffer(buffers.size());
+  for (std::int32_t item = 0; item < packing.size(); ++item) by_buffer[packing.buffers[item]] = offsets[item];
+  std::string fault;
+  for (std::size_t first = 0; first + 160 <= buffers.size() && fault.empty(); first += 80)
+    fault = overlap_fault(buffers.subspan(first, 160), std::span(by_buffer).subspan(first, 160));
+  return fault;
+}
+
 TEST(Validator, CatchesOverlapsMisalignmentAndWrongFigures) {
   const auto buffers = buffers_of({{0, 2, 4}, {1, 3, 4, 2}});
   const auto judge = [&](Bytes offset, Bytes arena) {
@@ -197,13 +208,21 @@ TEST(Repair, LowersALongRandomTraceThatFirstFitPacksBadly) {
   allocation::repair(packing, target, offsets, random, work);
   EXPECT_LE(packing.height(offsets), target);
 
-  // The validator compares all pairs, so it gets the trace a stretch at a time.
-  std::vector<Bytes> by_buffer(buffers.size());
-  for (std::int32_t item = 0; item < packing.size(); ++item) by_buffer[packing.buffers[item]] = offsets[item];
-  for (std::size_t first = 0; first + 160 <= buffers.size(); first += 80) {
-    ASSERT_EQ(overlap_fault(std::span(buffers).subspan(first, 160), std::span(by_buffer).subspan(first, 160)),
-              "");
-  }
+  EXPECT_EQ(trace_fault(buffers, packing, offsets), "");
+}
+
+TEST(MinConflicts, KeepsALongTraceValidWhenTheWorkRunsOut) {
+  const auto buffers = random_buffers(2, 10'500, 60, 100'000);
+  const auto [packing, base] = parts_of(buffers).at(0);
+  ASSERT_EQ(packing.size(), 10'500);
+  const std::vector<Bytes> start = allocation::left_edge(packing, false);
+  Random random(1);
+  allocation::Work work(30'000'000);
+  const std::vector<Bytes> offsets =
+      allocation::min_conflicts(packing, packing.lower_bound() / 2, start, random, work);
+  EXPECT_TRUE(work.exhausted());
+  EXPECT_LT(packing.height(offsets), packing.height(start));
+  EXPECT_EQ(trace_fault(buffers, packing, offsets), "");
 }
 
 TEST(LeftEdge, WastesNothingOnEqualSizes) {

@@ -5,8 +5,7 @@
 #include "cli/input.hpp"
 #include "cli/terminal.hpp"
 #include "remat/figures.hpp"
-#include "search/check_request.hpp"
-#include "search/phase.hpp"
+#include "remat/solve.hpp"
 
 namespace remat::cli {
 namespace {
@@ -26,12 +25,12 @@ Plan load_start(const Arguments& arguments, const Problem& problem) {
   PlanFile file = read_plan(input.bytes, on_any_lanes);
   report_diagnostics(input.name, file.diagnostics);
 
-  std::optional<Violation> fault = search::fault_of_start(problem, file.plan);
+  std::optional<Violation> fault = fault_of_start(problem, file.plan);
   if (fault && fault->kind == Violation::Kind::kNoFreeLane) {
     warn("the start needs more than " + report::counted(problem.lanes, "lane") +
          ", so only its order is used");
     file.plan.starts.clear();
-    fault = search::fault_of_start(problem, file.plan);
+    fault = fault_of_start(problem, file.plan);
   }
   if (fault) {
     const std::int32_t line = std::cmp_less(fault->run, file.lines.size()) ? file.lines[fault->run] : 0;
@@ -48,15 +47,13 @@ Plan load_start(const Arguments& arguments, const Problem& problem) {
 }  // namespace
 
 Flags solver_flags() {
-  std::string phases;
-  for (const std::string_view name : search::phase_names())
-    phases.append(phases.empty() ? "" : "|").append(name);
   return search_flags() +
          Flags{number_flag("--gap", "PERCENT", "Stop once the plan is this close to its bound (0)",
                            {.most = 100, .whole = false, .unit = "%"}),
                {"--start", "PLAN",
                 "A plan to improve, in any form that check reads; it may be over the budget"},
-               {"--skip", phases, "Switch a phase of the search off; may be given many times", true}};
+               {"--skip", technique_names("|"), "Switch a phase of the search off; may be given many times",
+                true}};
 }
 
 SearchOptions solver_options(const Arguments& arguments, const Problem& problem) {

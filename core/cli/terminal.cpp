@@ -14,6 +14,7 @@
 #include "remat/figures.hpp"
 #include "remat/graph.hpp"
 #include "text/report/escape.hpp"
+#include "text/report/table.hpp"
 
 namespace remat::cli {
 namespace {
@@ -43,6 +44,29 @@ void request_stop(int signal) {
   if (now - std::chrono::steady_clock::duration(first_signal) <= kEchoPeriod) return;
   std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+std::string search_title(const PhaseReport& report) {
+  const std::string goal = !report.budget                ? "least peak"
+                           : *report.budget >= kMaxValue ? "no budget"
+                                                         : "budget " + std::to_string(*report.budget);
+  return goal + (report.recompute ? "" : ", no recomputation");
+}
+
+/// Prints a row for each phase of each search, with its work, its best plan and the bounds that it proved.
+void print_phases(const std::vector<PhaseReport>& reports) {
+  const auto cell = [](const std::optional<std::int64_t>& figure) {
+    return figure ? std::to_string(*figure) : "-";
+  };
+  std::vector<report::TableRow> rows{
+      {"phase", "tasks", "CPU s", "best time", "its peak", "time bound", "peak bound", "search"}};
+  for (const PhaseReport& phase : reports) {
+    rows.push_back({phase.phase, cell(phase.tasks), report::decimal(phase.seconds, 3), cell(phase.time),
+                    cell(phase.peak), cell(phase.time_bound), cell(phase.memory_bound), search_title(phase)});
+  }
+  report::Writer out([](std::string_view piece) { std::fwrite(piece.data(), 1, piece.size(), stderr); });
+  report::write_table(out, rows);
+  out.flush();
 }
 
 }  // namespace
@@ -91,11 +115,13 @@ SearchWatch::SearchWatch(const Arguments& arguments)
     show(false);
   };
   if (!stop_requested) std::signal(SIGINT, request_stop);
+  if (logs_) control_.reports = &reports_;
   if (logs_) print_message("0.000 s: searching");
 }
 
 SearchWatch::~SearchWatch() {
   if (logs_) describe_best("done");
+  if (!reports_.empty()) print_phases(reports_);
   if (!stop_requested) std::signal(SIGINT, SIG_DFL);
   if (redraws_ && (drawn_ != began_ || stop_requested)) std::fputs(kClearLine, stderr);
 }

@@ -39,6 +39,7 @@ class SearchWatch {
   void show(bool improved);
 
   RunControl control_;
+  std::vector<PhaseReport> reports_;
   /// Whether one line is redrawn, and whether each improvement gets a line of its own.
   bool redraws_ = false;
   bool logs_ = false;

@@ -26,7 +26,7 @@ class Stop {
   const std::atomic<bool>* time_is_up_ = nullptr;
 };
 
-/// A search cut into rounds of seeded tasks, so that its result does not depend on who runs them.
+/// A job is a search cut into rounds of seeded tasks, so that its result does not depend on who runs them.
 ///
 /// One instance leads: it hands out a round and absorbs all its results before the next. Threads call `run`
 /// on that instance; a Web Worker calls it on a twin built from the same arguments, which never leads.
@@ -39,13 +39,13 @@ class Job {
   Job& operator=(const Job&) = delete;
   virtual ~Job() = default;
 
-  /// The next round's tasks, longest first. None when the search is over.
+  /// Returns the next round's tasks, longest first, or none when the search is over.
   [[nodiscard]] virtual std::vector<Message> next_round() = 0;
-  /// Depends only on the task and the constructor's arguments. Safe to call from several threads.
+  /// Runs one task, on any thread. The result may depend only on the task and the constructor's arguments.
   [[nodiscard]] virtual Message run(const Message& task, Stop stop) const = 0;
   /// Takes the round's results, in the order of its tasks.
   virtual void absorb(const std::vector<Message>& results) = 0;
-  /// The share of the work done, from 0 to 1.
+  /// Returns the share of the work done, from 0 to 1.
   [[nodiscard]] virtual double progress() const = 0;
 };
 

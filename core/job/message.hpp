@@ -9,7 +9,7 @@
 
 namespace remat {
 
-/// A task or its result. Workers share no memory, so these travel as bytes. They are never stored.
+/// Holds a task or its result. Workers share no memory, so these travel as bytes. They are never stored.
 using Message = std::vector<std::uint8_t>;
 
 template <typename T>

@@ -20,6 +20,9 @@ constexpr double kFullWorkDoubt = 0.04;
 constexpr double kFullWorkGap = 0.0005;
 /// It does this much of it for any doubt at all, since closing the last of a gap proves the plan optimal.
 constexpr double kLeastWorkShare = 0.02;
+/// A search with an Economy does all its work only when its gap is this far past the tolerance.
+constexpr double kFullEconomyTimeGap = 0.012;
+constexpr double kFullEconomyPeakGap = 0.08;
 /// More work on a phase has not been seen to make up for more than this part of the recomputation.
 constexpr Time kCompetitivePart = 3;
 
@@ -56,13 +59,16 @@ Findings::Findings(const Request& request)
       leanest_{{}, kWorst},
       plain_{{}, kWorst},
       time_bound_(total_time_) {
+  credit("order");
   offer(file_order(request.instance));
 }
 
 Candidate Findings::replayed(Order order, Plan plan) const {
   const Replay checked = replay(request_.problem, plan);
-  return {
-      std::move(order), {checked.time, checked.peak - request_.problem.graph.resident()}, std::move(plan)};
+  return {std::move(order),
+          {checked.time, checked.peak - request_.problem.graph.resident()},
+          std::move(plan),
+          !checked.violation};
 }
 
 void Findings::offer(Order order) {
@@ -82,8 +88,15 @@ void Findings::offer(Order order) {
 void Findings::offer(const Plan& plan) {
   Order order = to_order(request_.problem, request_.instance, plan);
   drop_needless_runs(request_.instance, order);
-  if (!is_exact_) keep(replayed(order, {.ops = plan.ops}));
+  // A plan from elsewhere may place its views better than its order does.
+  if (!is_exact_ && to_plan(request_.problem, request_.instance, order).ops != plan.ops)
+    keep(replayed(order, {.ops = plan.ops}));
   offer(std::move(order));
+}
+
+void Findings::offer_roomier(const Plan& plan) {
+  roomier_ = to_order(request_.problem, request_.instance, plan);
+  drop_needless_runs(request_.instance, roomier_);
 }
 
 void Findings::keep(Candidate candidate) {
@@ -96,12 +109,16 @@ void Findings::keep(Candidate candidate) {
     if (!best_) ++revision_;
   }
   if (candidate.score.peak > request_.room()) return;
-  Time& least = least_time_by_phase_.try_emplace(phase_, kMaxValue).first->second;
-  least = std::min(least, candidate.score.time);
+  note_score({candidate.score.time, candidate.score.peak + request_.problem.graph.resident()});
   if (best_ && !is_better(request_.goal, candidate.score, best_->score)) return;
   best_ = std::move(candidate);
   best_phase_ = phase_;
   ++revision_;
+}
+
+void Findings::note_score(Score score) {
+  std::optional<Score>& own = contributions_[phase_].score;
+  if (!own || is_better(request_.goal, score, *own)) own = score;
 }
 
 ScoredPlan Findings::in_graph_terms(const Candidate& candidate) const {
@@ -115,6 +132,7 @@ std::optional<ScoredPlan> Findings::best_plan() const {
 
 void Findings::offer_parallel(Plan plan) {
   const ParallelScore score(request_.problem.graph, plan, valid_score(request_.problem, plan));
+  note_score({score.time, score.peak});
   if (parallel_ && parallel_->score <= score) return;
   parallel_ = {std::move(plan), score};
   parallel_phase_ = phase_;
@@ -123,18 +141,19 @@ void Findings::offer_parallel(Plan plan) {
 
 void Findings::raise_time_bound(Time bound) {
   if (bound <= time_bound_) return;
-  time_bound_ = std::min(bound, kMaxValue);
+  contributions_[phase_].time_bound = time_bound_ = std::min(bound, kMaxValue);
   ++revision_;
 }
 
 void Findings::raise_parallel_bound(Time bound) {
   if (bound <= parallel_bound_) return;
-  parallel_bound_ = bound;
+  contributions_[phase_].time_bound = parallel_bound_ = bound;
   ++revision_;
 }
 
 void Findings::raise_memory_bound(MemoryBound bound) {
   if (bound.bytes <= memory_bound_.bytes) return;
+  contributions_[phase_].memory_bound = bound.bytes;
   memory_bound_ = std::move(bound);
   ++revision_;
 }
@@ -177,27 +196,45 @@ std::int64_t Findings::slack() const {
                                            : best_->score.peak - room_bound();
 }
 
+double Findings::economy(std::int64_t figure, std::int64_t bound) const {
+  const double work = request_.economy.work;
+  const double tolerance = request_.economy.tolerance;
+  if (tolerance == 0) return work;
+  const double full = request_.goal == Goal::kLeastTime ? kFullEconomyTimeGap : kFullEconomyPeakGap;
+  return work * std::clamp((gap(figure, bound) - tolerance) / full, 0.0, 1.0);
+}
+
 std::int64_t Findings::useful_work(Effort effort, std::int64_t normal) const {
   if (slack() <= 0) return 0;
   double share = 1;
+  double kept = request_.economy.work;
   if (best_) {
     const bool for_time = request_.goal == Goal::kLeastTime;
-    const auto whole = static_cast<double>(for_time ? best_->score.time : best_->score.peak);
-    const double avoidable = for_time ? whole - static_cast<double>(total_time_) : whole;
-    const double notable = std::max(kFullWorkDoubt * avoidable, kFullWorkGap * whole);
+    const std::int64_t whole = for_time ? best_->score.time : best_->score.peak;
+    const auto avoidable = static_cast<double>(for_time ? whole - total_time_ : whole);
+    const double notable = std::max(kFullWorkDoubt * avoidable, kFullWorkGap * static_cast<double>(whole));
     share = std::clamp(static_cast<double>(slack()) / notable, kLeastWorkShare, 1.0);
+    kept = economy(whole, whole - slack());
   }
   const auto wanted = static_cast<std::int64_t>(share * static_cast<double>(normal));
   const std::int64_t at_quick = std::min(wanted, scale_work(Effort::kQuick, normal));
-  if (effort == Effort::kQuick) return at_quick;
-  return effort == Effort::kNormal ? wanted - at_quick : scale_work(effort, wanted) - wanted;
+  const std::int64_t work = effort == Effort::kQuick    ? at_quick
+                            : effort == Effort::kNormal ? wanted - at_quick
+                                                        : scale_work(effort, wanted) - wanted;
+  return static_cast<std::int64_t>(kept * static_cast<double>(work));
+}
+
+std::int64_t Findings::peak_work(Effort effort, std::int64_t normal) const {
+  if (request_.goal != Goal::kLeastTime || !best_ || best_->score.peak <= room_bound()) return 0;
+  if (slack() > 0) return std::min(scale_work(Effort::kQuick, normal), useful_work(effort, normal));
+  return static_cast<std::int64_t>(economy(best_->score.peak, room_bound()) *
+                                   static_cast<double>(scale_work(effort, normal)));
 }
 
 bool Findings::is_competitive() const {
   if (!best_ || request_.goal == Goal::kLeastPeak) return true;
-  const auto own = least_time_by_phase_.find(phase_);
-  return own != least_time_by_phase_.end() &&
-         own->second - best_->score.time <= (best_->score.time - total_time_) / kCompetitivePart;
+  const std::optional<Score>& own = contribution().score;
+  return own && own->time - best_->score.time <= (best_->score.time - total_time_) / kCompetitivePart;
 }
 
 Solution Findings::conclude() const {
@@ -210,11 +247,17 @@ Solution Findings::conclude() const {
     if (met_run_cap_ && !infeasible()) solution.run_cap = static_cast<RunIndex>(request_.max_runs());
     return solution;
   }
-  solution.plan = is_parallel_best() ? parallel_->plan : best_plan()->plan;
+  ScoredPlan chosen = is_parallel_best()
+                          ? ScoredPlan{parallel_->plan, {parallel_->score.time, parallel_->score.peak}}
+                          : in_graph_terms(*best_);
+  if (!is_parallel_best() && !std::exchange(best_->is_replayed, true) &&
+      valid_score(problem, chosen.plan) != chosen.score) {
+    throw std::logic_error("the search and the replay disagree about a plan");
+  }
+  solution.plan = std::move(chosen.plan);
   solution.phase = is_parallel_best() ? parallel_phase_ : best_phase_;
-  const Score score = valid_score(problem, solution.plan);
-  solution.time = score.time;
-  solution.peak = score.peak;
+  solution.time = chosen.score.time;
+  solution.peak = chosen.score.peak;
   solution.status = Status::kFeasible;
   restate_status(request_.goal, solution);
   return solution;

@@ -1,8 +1,9 @@
 #include <mutex>
+#include <utility>
 
-#include "search/heuristics.hpp"
-#include "search/portfolio_job.hpp"
+#include "search/phase.hpp"
 #include "search/proof/relaxation.hpp"
+#include "search/series/least_memory_job.hpp"
 
 namespace remat::search {
 namespace {
@@ -15,6 +16,7 @@ class LeastPeakPhase final : public Phase {
     // The search for the least peak always has a plan, so it never starts another.
     std::vector<Message> round;
     if (!findings.best() && !findings.infeasible()) round = job().next_round();
+    if (job_ && job_->has_least_peak()) round.clear();
     if (round.empty()) job_.reset();
     return round;
   }
@@ -23,28 +25,30 @@ class LeastPeakPhase final : public Phase {
 
   void absorb(const std::vector<Message>& results, Findings& findings) override {
     job().absorb(results);
-    const Findings& found = job().findings();
-    if (found.leanest().score.peak < findings.leanest().score.peak) findings.offer(found.leanest_plan().plan);
-    if (has_sequential_bounds(request_.problem)) findings.raise_memory_bound(found.memory_bound());
+    if (std::exchange(revision_, job().revision()) == job().revision()) return;
+    const Solution& found = job().solution();
+    findings.offer(found.plan);
+    if (has_sequential_bounds(request_.problem)) findings.raise_memory_bound(found.memory_bound);
   }
 
   [[nodiscard]] double progress() const override { return job_ ? job_->progress() : 0; }
 
  private:
-  PortfolioJob& job() const {
+  LeastMemoryJob& job() const {
     const std::lock_guard lock(mutex_);
     if (!job_) {
-      const SearchOptions options{
-          .effort = effort_, .seed = request_.options.seed, .skip = request_.options.skip};
-      job_ = std::make_unique<PortfolioJob>(request_.problem, options, Goal::kLeastPeak);
+      SearchOptions options = as_least_peak_phase(request_.options);
+      options.effort = request_.economy.asked_effort.value_or(effort_);
+      job_ = std::make_unique<LeastMemoryJob>(request_.problem, options);
     }
     return *job_;
   }
 
   const Request& request_;
   Effort effort_;
+  int revision_ = 0;
   mutable std::mutex mutex_;
-  mutable std::unique_ptr<PortfolioJob> job_;
+  mutable std::unique_ptr<LeastMemoryJob> job_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace remat::search {
 
-/// Dinic's algorithm on a network whose shape is fixed first and whose capacities may then change.
+/// Runs Dinic's algorithm on a network whose shape is fixed first and whose capacities may then change.
 class MaxFlow {
  public:
   using Node = std::int32_t;
@@ -15,18 +15,18 @@ class MaxFlow {
 
   static constexpr Node kSource = 0;
   static constexpr Node kSink = 1;
-  /// The largest capacity. No more flow is sought once the total has reached it.
+  /// No capacity may be larger. No more flow is sought once the total has reached this.
   static constexpr std::int64_t kUnbounded = std::int64_t{1} << 61;
 
   [[nodiscard]] Node add_node();
   Edge add_edge(Node from, Node to, std::int64_t capacity = kUnbounded);
-  /// Takes effect with the next `solve`.
+  /// Sets a capacity, which takes effect with the next `solve`.
   void set_capacity(Edge edge, std::int64_t capacity);
 
-  /// Starts from no flow. If the work runs out, the flow is valid but may not be the largest.
+  /// Returns the size of the largest flow, found afresh. If the work runs out, a smaller valid flow remains.
   std::int64_t solve(WorkLimit& work);
   [[nodiscard]] std::int64_t flow(Edge edge) const { return arcs_[edge ^ 1].room; }
-  /// Whether the node is on the source's side of the least cut. Meaningful after a finished `solve`.
+  /// Returns whether the node is on the source's side of the least cut. `solve` must have finished.
   [[nodiscard]] bool is_with_source(Node node) const { return level_[node] >= 0; }
   [[nodiscard]] bool is_cut(Edge edge) const {
     return is_with_source(arcs_[edge ^ 1].to) && !is_with_source(arcs_[edge].to);

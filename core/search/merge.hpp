@@ -5,7 +5,7 @@
 #include "search/evaluate.hpp"
 #include "search/request.hpp"
 
-// Which of two results is better, and what two results know together.
+// These functions compare two results, and combine what they know.
 namespace remat::search {
 
 [[nodiscard]] inline bool is_better(Goal goal, const Score& a, const Score& b) {

@@ -7,13 +7,14 @@
 namespace remat::search {
 namespace {
 
-Request make_request(Problem problem, const SearchOptions& options, Goal goal) {
+Request make_request(Problem problem, const SearchOptions& options, Goal goal, Economy economy) {
+  check_request(problem, options);
   if (goal == Goal::kLeastPeak) {
     problem.budget = kMaxValue;
     problem.lanes = 1;
   }
   problem.budget = std::min(problem.budget, kMaxValue);
-  return {problem, make_instance(problem), options, goal};
+  return {problem, make_instance(problem), options, goal, techniques_without(options.skip), economy};
 }
 
 void offer_start(const Request& request, const Plan& start, Findings& findings) {
@@ -24,8 +25,8 @@ void offer_start(const Request& request, const Plan& start, Findings& findings) 
 
 }  // namespace
 
-PortfolioJob::PortfolioJob(const Problem& problem, const SearchOptions& options, Goal goal)
-    : request_(make_request(problem, options, goal)), stages_(make_portfolio(request_)) {}
+PortfolioJob::PortfolioJob(const Problem& problem, const SearchOptions& options, Goal goal, Economy economy)
+    : request_(make_request(problem, options, goal, economy)), stages_(make_portfolio(request_)) {}
 
 Findings& PortfolioJob::findings() const {
   if (!findings_) {
@@ -54,6 +55,7 @@ Message PortfolioJob::run(const Message& task, Stop stop) const {
 }
 
 void PortfolioJob::absorb(const std::vector<Message>& results) {
+  round_size_ = std::ssize(results);
   stages_[stage_].phase->absorb(results, findings());
 }
 
@@ -66,6 +68,18 @@ double PortfolioJob::progress() const {
     done += share * stages_[stage].weight;
   }
   return total > 0 ? done / total : 1;
+}
+
+PhaseReport PortfolioJob::report() const {
+  const auto& [score, time_bound, memory_bound] = findings().contribution();
+  return {.budget = request_.goal == Goal::kLeastTime ? std::optional(request_.problem.budget) : std::nullopt,
+          .recompute = request_.problem.recompute,
+          .phase = std::string(findings().credited()),
+          .tasks = round_size_,
+          .time = score ? std::optional(score->time) : std::nullopt,
+          .peak = score ? std::optional(score->peak) : std::nullopt,
+          .time_bound = time_bound,
+          .memory_bound = memory_bound};
 }
 
 const Solution& PortfolioJob::solution() const {

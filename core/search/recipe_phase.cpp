@@ -37,7 +37,7 @@ void RecipePhase::absorb(const std::vector<Message>& results, Findings& findings
 
 bool RecipePhase::affords(const Findings& findings, std::int64_t tried, std::int64_t recipe_work,
                           std::int64_t normal_work) const {
-  if (!request_.problem.recompute || findings.slack() <= 0) return false;
+  if (!request_.problem.recompute || findings.useful_work(Effort::kQuick, normal_work) <= 0) return false;
   if (next_ == 0) return true;
   if (effort_ == Effort::kNormal && !findings.is_competitive()) return false;
   return (tried + std::int64_t{kRecipesInRound}) * recipe_work <= findings.useful_work(effort_, normal_work);

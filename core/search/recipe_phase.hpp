@@ -4,7 +4,7 @@
 
 namespace remat::search {
 
-/// A phase that makes one order from each of a list of recipes, the likeliest first. Quick effort takes the
+/// This phase makes one order from each of a list of recipes, the likeliest first. Quick effort takes the
 /// first few, normal effort the rest, and thorough effort all of them again, with more work for each.
 class RecipePhase : public Phase {
  public:
@@ -27,28 +27,28 @@ class RecipePhase : public Phase {
   }
 
  protected:
-  /// What a task knows of the findings.
+  /// Holds what a task knows of the findings.
   struct Task {
     std::size_t recipe = 0;
     Order plain;
-    /// The time to beat, if there is a plan.
+    /// This is the time to beat, or kMaxValue if there is none.
     Time best_time = kMaxValue;
     /// The least peak lies from the first of these to the second.
     Bytes least_room = 0;
     Bytes enough_room = 0;
   };
   struct Outcome {
-    /// Empty if it gave up.
+    /// The order is empty if the recipe gave up.
     Order order;
     bool met_run_cap = false;
   };
 
-  /// Whether to try another round, after so many recipes at this effort.
+  /// Returns whether to try another round, after `tried` recipes at this effort.
   [[nodiscard]] virtual bool goes_on(const Findings& findings, std::int64_t tried) const = 0;
   [[nodiscard]] virtual Outcome follow(const Task& task, Stop stop) const = 0;
-  /// For phases that recompute: whether the next round, at this work for each recipe, stays within the share
-  /// of `normal_work` that is worth doing. The very first round always does. Normal effort goes on only with
-  /// a phase that did well at quick effort.
+  /// Returns whether the next round, at this work for each recipe, stays within the share of `normal_work`
+  /// that is worth doing. The very first round always does, unless recomputation is forbidden or useless.
+  /// Normal effort goes on only with a phase that did well at quick effort.
   [[nodiscard]] bool affords(const Findings& findings, std::int64_t tried, std::int64_t recipe_work,
                              std::int64_t normal_work) const;
 

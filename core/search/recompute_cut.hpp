@@ -24,9 +24,9 @@ class RecomputeCut {
   /// Makes a value needed in the next `choose`.
   void require(Value value) { need(value, MaxFlow::kSource); }
 
-  /// The operators to recompute, descending. `costs.is_free(value)` says that a value is there anyway,
-  /// `costs.hold(value)` what time holding it is worth, and `costs.repeat(op)` the time that another run
-  /// adds, or nothing if there may be none.
+  /// Returns the operators to recompute, descending. `costs.is_free(value)` says that a value is there
+  /// anyway, `costs.hold(value)` what time holding it is worth, and `costs.repeat(op)` the time that another
+  /// run adds, or nothing if there may be none.
   template <typename Costs>
   [[nodiscard]] std::vector<Op> choose(const Costs& costs, WorkLimit& work) {
     MaxFlow flow;
@@ -71,9 +71,9 @@ class RecomputeCut {
   }
 
  private:
-  /// The whole instance's time in the units of the flow. No holding cost needs to be much higher.
+  /// The whole instance's time is this many units of flow. No holding cost needs to be much higher.
   static constexpr double kTotalTicks = 0x1p36;
-  // The work of building the network.
+  // Building the network takes this much work.
   static constexpr std::int64_t kStepsPerOp = 30;
   static constexpr std::int64_t kStepsPerEdge = 2;
 
@@ -99,7 +99,7 @@ class RecomputeCut {
   double ticks_per_time_;
   std::vector<Need> needs_;
   std::vector<std::uint8_t> is_queued_;
-  /// A heap, so that readers come before their inputs.
+  /// The queue is a heap, so that readers come before their inputs.
   std::vector<Op> queue_;
 };
 

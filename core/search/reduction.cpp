@@ -28,11 +28,11 @@ class Reducer {
  private:
   [[nodiscard]] bool is_once(OpIndex op) const { return graph_.once(op) || !problem_.recompute; }
   [[nodiscard]] auto folded_view_of(OpIndex op) const { return relaxes_ ? std::nullopt : graph_.view_of(op); }
-  /// The value that holds the result's bytes.
+  /// Returns the value that holds the result's bytes.
   [[nodiscard]] Value storage_of(ResultIndex result) const {
     return value_of_[relaxes_ ? graph_.base(result) : result];
   }
-  /// Whether the added last operator may have to wait for this one.
+  /// Returns whether the added last operator may have to wait for this one.
   [[nodiscard]] bool may_be_last(OpIndex op) const {
     if (!relaxes_) return !graph_.outputs().empty();
     return std::ranges::all_of(graph_.readers(op), [&](OpIndex reader) { return host_[reader] == kNone; });
@@ -58,7 +58,7 @@ class Reducer {
     instance_.time[instance_.producer[base]] += graph_.time_cost(op);
   }
 
-  /// False if the operator being built reads the value already.
+  /// Makes the operator being built read the value, and returns false if it did so already.
   bool read(Value value) {
     reader_.resize(instance_.value_count(), kNone);
     if (std::exchange(reader_[value], instance_.count()) == instance_.count()) return false;
@@ -66,7 +66,7 @@ class Reducer {
     return true;
   }
 
-  /// The operator's last result is empty, and only says that it has run.
+  /// Makes the operator being built wait for `op`, whose last result is empty and only says that it has run.
   void await(Op op) { read(instance_.first_result[op + 1] - 1); }
 
   void add_operator(OpIndex op) {
@@ -101,7 +101,7 @@ class Reducer {
     if (awaited_[op] || may_be_last(op)) instance_.add_result(0);
   }
 
-  /// It waits for every operator that nothing else does, and so runs last.
+  /// Adds an operator that waits for every one that nothing else does, and so runs last.
   void add_sink() {
     std::vector<bool> is_read(instance_.count());
     reader_.resize(instance_.value_count(), kNone);
@@ -115,6 +115,7 @@ class Reducer {
       if (!is_read[op]) await(op);
     }
     instance_.add({.once = true});
+    instance_.has_sink = true;
   }
 
   const Problem& problem_;
@@ -124,7 +125,7 @@ class Reducer {
   std::vector<OpIndex> host_;
   std::vector<bool> awaited_;
   std::vector<Value> value_of_;
-  /// The last operator that read each value.
+  /// Holds the last operator that read each value.
   std::vector<Op> reader_;
   Instance instance_;
 };
@@ -152,8 +153,7 @@ Plan to_plan(const Problem& problem, const Instance& instance, const Order& orde
   const Graph& graph = problem.graph;
   if (is_exact_reduction(graph)) return {.ops = origins(instance, order)};
   std::vector<Op> host = reduced_ops(graph, instance);
-  // The views that are still to be made, going backwards: at first those that nothing reads, or that are
-  // kept.
+  // Going backwards, this marks the views still to be made. At first they are the unread and the kept ones.
   std::vector<bool> wanted(graph.size());
   std::vector<std::vector<OpIndex>> views(instance.count());
   for (const OpIndex op : required_ops(problem)) {

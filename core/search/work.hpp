@@ -13,7 +13,7 @@ namespace remat::search {
   return effort == Effort::kThorough ? normal * 10 : normal;
 }
 
-/// The work that a task may still do, in steps of a few nanoseconds each.
+/// Counts the work that a task may still do, in steps of a few nanoseconds each.
 class WorkLimit {
  public:
   explicit WorkLimit(std::int64_t steps, Stop stop = {}) : left_(steps), stop_(stop) {}
@@ -24,7 +24,7 @@ class WorkLimit {
   [[nodiscard]] std::int64_t left() const { return left_; }
   [[nodiscard]] bool exhausted() const { return left_ <= 0 || stop_.requested(); }
 
-  /// At most so many of these steps. What it spends is spent here too, so it must not outlive this.
+  /// Returns a limit of at most `steps`. What it spends is spent here too, so it must not outlive this one.
   [[nodiscard]] WorkLimit part(std::int64_t steps) {
     WorkLimit part(std::min(steps, left_), stop_);
     part.whole_ = this;

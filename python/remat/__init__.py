@@ -16,7 +16,7 @@ from .errors import (
 )
 from .graph import Graph, Operator, parse, read
 from .partition import Partition, Stage, partition
-from .plan import Plan, Step
+from .plan import Knee, Plan, Step
 from .search import check, min_memory, solve, sweep
 
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "InvalidPlanError",
+    "Knee",
     "Layout",
     "NoPlanError",
     "Operator",

@@ -18,6 +18,13 @@ PlanFormat = Literal["text", "json", "csv", "dot", "trace", "ops"]
 _FORMATS: dict[str, PlanFormat] = {".txt": "text", ".json": "json", ".csv": "csv", ".dot": "dot"}
 
 
+class Knee(NamedTuple):
+    """A budget at most 1% above the least one, and the time of the plan found for it."""
+
+    budget: int
+    time: float
+
+
 class Step(NamedTuple):
     op: int
     """The operator's id."""
@@ -93,6 +100,12 @@ class Plan:
         """Without a plan: the least budget for which one was found."""
         budget: int | None = self._facts.get("working_budget")
         return budget
+
+    @property
+    def knee(self) -> Knee | None:
+        """From `min_memory`, or without a plan: a budget just above the least that gives a much faster plan."""
+        knee = self._facts.get("knee")
+        return Knee(**knee) if knee else None
 
     @property
     def bottleneck(self) -> str | None:

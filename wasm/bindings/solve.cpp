@@ -1,5 +1,5 @@
 #include "bridge/solution.hpp"
-#include "search/jobs.hpp"
+#include "search/portfolio_job.hpp"
 #include "search/series/advice_job.hpp"
 #include "search/series/least_memory_job.hpp"
 #include "search/series/sweep_job.hpp"
@@ -19,13 +19,14 @@ SearchOptions to_solver_options(const Request& request) {
 }
 
 Search solve_search(const Request& request) {
-  return make_search(search::make_solve_job(to_problem(request), to_solver_options(request)),
-                     [](const search::SolutionJob& job) { return to_js(job.solution()); });
+  return make_search(std::make_unique<search::PortfolioJob>(to_problem(request), to_solver_options(request),
+                                                            search::Goal::kLeastTime),
+                     [](const search::PortfolioJob& job) { return to_js(job.solution()); });
 }
 
 Search min_memory_search(const Request& request) {
   return make_search(
-      std::make_unique<search::LeastMemoryJob>(to_problem(request), to_solver_options(request), false),
+      std::make_unique<search::LeastMemoryJob>(to_problem(request), to_solver_options(request)),
       [](const search::LeastMemoryJob& job) { return to_js(job.solution()); });
 }
 
@@ -37,7 +38,7 @@ val least_memory_of(const search::LeastMemoryJob& job) {
 
 Search least_memory_search(const Request& request) {
   return make_search(
-      std::make_unique<search::LeastMemoryJob>(to_problem(request), to_solver_options(request), true),
+      std::make_unique<search::LeastMemoryJob>(to_problem(request), to_solver_options(request)),
       least_memory_of);
 }
 

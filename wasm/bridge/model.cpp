@@ -65,6 +65,7 @@ val to_js(const Plan& plan) {
 val to_js(const Solution& solution) {
   constexpr std::array kStatuses{"optimal", "feasible", "infeasible", "unknown"};
   const MemoryBound& bound = solution.memory_bound;
+  const std::optional<Knee>& knee = solution.knee;
   return object(
       {{"status", val(kStatuses.at(static_cast<std::size_t>(solution.status)))},
        {"plan", solution.has_plan() ? to_js(solution.plan) : val()},
@@ -75,6 +76,10 @@ val to_js(const Solution& solution) {
        {"memoryBound",
         object({{"bytes", to_js(bound.bytes)}, {"op", to_js(bound.op)}, {"held", to_js(bound.held)}})},
        {"workingBudget", to_js(solution.working_budget)},
+       {"knee", knee ? object({{"budget", to_js(knee->budget)},
+                               {"time", to_js(knee->time)},
+                               {"plan", to_js(knee->plan)}})
+                     : val()},
        {"runCap", to_js(solution.run_cap)},
        {"phase", solution.phase.empty() ? val() : to_js(solution.phase)},
        {"stopped", solution.stopped ? val(true) : val()}});

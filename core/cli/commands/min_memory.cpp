@@ -57,6 +57,7 @@ Exit run_min_memory(const Arguments& arguments) {
       report::TextReport text(out, facts, options);
       text.add_plan();
       text.add_notes(notes);
+      text.add_knee(best);
     } else {
       report::write_report(out, facts, &best, plan_format(output), options, notes);
     }

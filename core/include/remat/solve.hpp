@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "remat/control.hpp"
@@ -13,46 +14,62 @@
 namespace remat {
 
 enum class Status : std::uint8_t {
-  /// No plan is faster (for min_memory: none needs less memory). Proved.
+  /// It is proved that no plan is faster, or for min_memory that none needs less memory.
   kOptimal,
   kFeasible,
-  /// No plan fits. Proved.
+  /// It is proved that no plan fits.
   kInfeasible,
   /// No plan was found, but one may exist.
   kUnknown,
 };
 
-/// A budget below which no plan exists.
+/// Gives a budget below which no plan exists, and the reason for it.
 struct MemoryBound {
   Bytes bytes = 0;
-  /// The operator at or around which that much must be held, when a single place is the reason.
+  /// If a single place is the reason, that much must be held at or around this operator.
   std::optional<OpIndex> op;
-  /// Results that must be held together there, by their positions among the graph's results.
+  /// These results must be held together there. Each is given by its position among the graph's results.
   std::vector<std::int32_t> held;
+};
+
+/// A knee is a budget at most 1% above the least one, at which a plan is at least 5% faster.
+struct Knee {
+  /// The budget equals the plan's peak.
+  Bytes budget = 0;
+  Time time = 0;
+  Plan plan;
 };
 
 struct Solution {
   Status status = Status::kUnknown;
-  /// Valid for the problem. Empty for kInfeasible and kUnknown.
+  /// The plan is valid for the problem. It is empty for kInfeasible and kUnknown.
   Plan plan;
   Time time = 0;
   Bytes peak = 0;
   /// No valid plan takes less time.
   Time lower_bound = 0;
   MemoryBound memory_bound;
-  /// Without a plan: the least budget for which one was seen.
+  /// If there is no plan, this is the least budget for which one was seen.
   std::optional<Bytes> working_budget;
-  /// Without a plan: the most runs that a plan may have, if one that fits was given up for having more.
+  /// If the search has no plan, and gave up one that fits for having too many runs, this is the limit.
   std::optional<RunIndex> run_cap;
-  /// The phase of the search that last improved the plan, or "start" for SearchOptions::start.
+  /// Names the phase that last improved the plan, or is "start" for SearchOptions::start.
   std::string phase;
-  /// Whether RunControl ended the search early, so that the same call may give another result.
+  /// min_memory and advise set this if the last few bytes of the least budget cost much time.
+  std::optional<Knee> knee;
+  /// This is true if RunControl ended the search early, so that the same call may give another result.
   bool stopped = false;
 
   [[nodiscard]] bool has_plan() const { return status == Status::kOptimal || status == Status::kFeasible; }
 };
 
-/// Called on the calling thread whenever the plan or a bound has improved.
+/// Returns the names that SearchOptions::skip takes, joined by the separator.
+[[nodiscard]] std::string technique_names(std::string_view separator);
+
+/// Returns why a plan cannot be SearchOptions::start for this problem, if it cannot. The budget is ignored.
+[[nodiscard]] std::optional<Violation> fault_of_start(Problem problem, const Plan& start);
+
+/// The search calls this on the calling thread whenever the plan or a bound has improved.
 using SolutionListener = std::function<void(const Solution&)>;
 
 /// Finds the fastest plan within the budget, and among equally fast ones the one with the least peak.
@@ -67,33 +84,33 @@ using SolutionListener = std::function<void(const Solution&)>;
 
 struct LeastMemory {
   Solution without_recompute;
-  /// Absent if the problem forbids recomputation.
+  /// This is absent if the problem forbids recomputation.
   std::optional<Solution> with_recompute;
 
   [[nodiscard]] const Solution& best() const { return with_recompute ? *with_recompute : without_recompute; }
 };
 
-/// min_memory without recomputation and then with it, each gaining from what the other found.
+/// Searches as min_memory does, and also returns the leanest plan that recomputes nothing.
 [[nodiscard]] LeastMemory least_memory(const Problem& problem, const SearchOptions& options = {},
                                        const RunControl& control = {},
                                        const SolutionListener& on_solution = {});
 
-/// What to ask for instead when `solve` finds no plan.
+/// Says what to ask for instead when `solve` finds no plan.
 struct Advice {
-  /// The solution that was given, with the best memory bound and working budget now known. `solve` with the
-  /// same options finds a plan in that budget, unless `stopped`.
+  /// This is the given solution with min_memory's bound and knee, and with its peak as the working budget.
+  /// `solve` with the same options finds a plan in that budget, unless `stopped`.
   Solution solution;
-  /// A plan that fits in the working budget. It may be empty if `stopped`.
+  /// This plan fits in the working budget. It may be empty if `stopped`.
   Plan plan;
-  /// Whether a plan fits in the problem's own budget under MemoryRule::kOverlap.
+  /// This is true if a plan was found in the problem's own budget under MemoryRule::kOverlap.
   bool fits_by_overlap = false;
-  /// Whether one fits if recomputation is allowed.
+  /// This is true if a plan was found in that budget once recomputation was allowed.
   bool fits_by_recomputing = false;
-  /// Whether RunControl ended the trials early.
+  /// This is true if RunControl ended the trials early.
   bool stopped = false;
 };
 
-/// Finds out by trying. `unsolved` is what `solve` gave for the same problem and options.
+/// Tries other settings for a plan. `unsolved` must be what `solve` gave for the same problem and options.
 [[nodiscard]] Advice advise(const Problem& problem, const Solution& unsolved,
                             const SearchOptions& options = {}, const RunControl& control = {});
 

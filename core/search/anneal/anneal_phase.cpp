@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "graph/portable_math.hpp"
 #include "graph/random.hpp"
 #include "graph/sort.hpp"
 #include "search/anneal/annealer.hpp"
-#include "search/heuristics.hpp"
 #include "search/mincut/min_cut_plan.hpp"
+#include "search/phase.hpp"
 #include "search/structure/base_order.hpp"
 
 namespace remat::search {
@@ -20,6 +21,10 @@ constexpr std::int64_t kSideWorkPart = 20;
 /// The phase ends when this part of its work has passed without closing this part of the gap.
 constexpr std::int64_t kPatiencePart = 3;
 constexpr std::int64_t kNotableGainPart = 25;
+/// It goes on past its work, up to this many times as far, while each round of walks saves this part of the
+/// time.
+constexpr std::int64_t kMostOvertime = 3;
+constexpr Time kFastGainPart = 100;
 /// Work for each run of the order. A walk with less than the first gains nothing; the second shows whether a
 /// new start is any good; and past the third, more walks gain more than longer ones.
 constexpr std::int64_t kLeastWalkWork = 2'500;
@@ -119,12 +124,7 @@ class AnnealPhase final : public Phase {
 
   [[nodiscard]] std::int64_t allowed_work(const Findings& findings) const {
     const std::int64_t most = std::min(kWorkPerOp * request_.instance.count(), kMaxWork);
-    const auto& best = findings.best();
-    if (aim_ == Aim::kPeak) {
-      const bool has_slack =
-          request_.goal == Goal::kLeastTime && best && best->score.peak > findings.room_bound();
-      return has_slack ? peak_work(findings, effort_, most / kSideWorkPart) : 0;
-    }
+    if (aim_ == Aim::kPeak) return findings.peak_work(effort_, most / kSideWorkPart);
     if (aim_ == Aim::kDraft) return findings.useful_work(effort_, most) / kSideWorkPart;
     return is_far_from_fitting(request_, findings) ? 0 : findings.useful_work(effort_, most);
   }
@@ -132,6 +132,11 @@ class AnnealPhase final : public Phase {
   bool begin_walks(const Findings& findings) {
     work_ = allowed_work(findings);
     const auto& best = findings.best();
+    // A search that still gains fast when its work runs out goes on for longer.
+    const Time time = best && request_.goal == Goal::kLeastTime ? best->score.time : 0;
+    const bool gains_fast = std::exchange(last_time_, time) - time > time / kFastGainPart;
+    if (gains_fast && spent_ > work_ - work_ / kPatiencePart)
+      overtime_ = std::min(spent_, kMostOvertime * work_);
     const std::int64_t slack =
         aim_ == Aim::kPeak && best ? best->score.peak - findings.room_bound() : findings.slack();
     if (spent_ == 0 || had_plan_ != best.has_value() || slack < notable_slack_) {
@@ -140,8 +145,11 @@ class AnnealPhase final : public Phase {
       last_gain_at_ = spent_;
     }
     const std::int64_t runs = std::ssize(best.value_or(findings.leanest()).order) + 1;
-    const std::int64_t left = work_ - spent_;
-    if (left < 2 * kLeastWalkWork * runs || spent_ - last_gain_at_ > work_ / kPatiencePart) return false;
+    const std::int64_t left = std::max(work_, overtime_ + work_ / kPatiencePart) - spent_;
+    // A peak falls in a few large steps, so a pause says little about the next one.
+    const bool has_stalled =
+        request_.goal == Goal::kLeastTime && spent_ - last_gain_at_ > work_ / kPatiencePart;
+    if (left < 2 * kLeastWalkWork * runs || has_stalled) return false;
 
     if (best && (elites_.empty() || best->score < elites_.front().plan.score))
       elites_.insert(elites_.begin(), {*best});
@@ -178,8 +186,10 @@ class AnnealPhase final : public Phase {
                              ? (static_cast<double>(best->score.time) - total) / (total + 1)
                              : 1;
     return {.budget = request_.room(),
-            .time_bound = findings.time_bound(),
+            .time_bound = request_.economy.tolerated(findings.time_bound()),
             .cooling = draw_cooling(request_.instance.count(), extra, random_),
+            .hurries = request_.economy.tolerance > 0,
+            .pins = {.tail = request_.instance.has_sink ? 1 : 0},
             .work = work,
             .slices = static_cast<std::int32_t>(work / kSliceWork) + 1,
             .seed = random_.next()};
@@ -195,7 +205,8 @@ class AnnealPhase final : public Phase {
     walker.walk.order = elite.plan.order;
     if (elite.cooling && random_.chance(kInheritShare)) {
       walker.settings.cooling = vary_cooling(*elite.cooling, random_);
-    } else if (random_.chance(kGentleShare)) {
+    } else if (random_.chance(kGentleShare) || walker.settings.hurries) {
+      // A search that saves work has no time to undo what heat does.
       walker.settings.cooling = gentle_cooling(findings);
     }
   }
@@ -204,7 +215,7 @@ class AnnealPhase final : public Phase {
     using enum Start::Kind;
     if (aim_ == Aim::kDraft) return kPlain;
     if (random_.chance(kPerturbShare)) return kPlan;
-    if (!findings.best() || !request_.problem.recompute) return kPlain;
+    if (!findings.best() || !request_.problem.recompute || !request_.techniques.min_cut) return kPlain;
     // Until one kind has made a plan, they take turns.
     if (!favourite_) return walkers_.size() % 2 == 0 ? kMinCut : kPlain;
     return random_.chance(kFavouriteShare) == (favourite_ == kPlain) ? kPlain : kMinCut;
@@ -214,23 +225,24 @@ class AnnealPhase final : public Phase {
     using enum Start::Kind;
     const Start::Kind kind = walker.start.kind = choose_start(findings);
     walker.walk.order =
-        (kind == kPlain ? findings.plain() : findings.best().value_or(findings.leanest())).order;
+        kind == kPlain ? findings.roomier() : findings.best().value_or(findings.leanest()).order;
+    const bool is_near = kind == kPlain && walker.walk.order != findings.plain().order;
     if (kind == kMinCut) {
       // Half of them follow the best plan, whose order the annealing has already improved.
       const auto source = random_.chance(0.5)   ? BaseOrder::Source::kGiven
                           : random_.chance(0.5) ? BaseOrder::Source::kSpine
                                                 : BaseOrder::Source::kLongestPaths;
-      walker.start.base = {source,
-                           random_.chance(0.3) ? BaseOrder::Sorted::kForward : BaseOrder::Sorted::kNeither,
-                           random_.below(3), kUntangleWorkPerOp * request_.instance.count(), random_.next()};
+      walker.start.base = {
+          source, random_.chance(0.3) ? BaseOrder::Sorted::kForward : BaseOrder::Sorted::kNeither,
+          1 << random_.below(3), kUntangleWorkPerOp * request_.instance.count(), random_.next()};
       walker.start.horizon_share = geometric_blend(kShortestHorizon, kLongestHorizon, random_.unit());
-    } else if (aim_ != Aim::kDraft) {
+    } else if (aim_ != Aim::kDraft && !is_near) {
       walker.settings.kicks = static_cast<std::int32_t>(
           geometric_blend(kind == kPlain ? 0.7 : 1, kMostKicks + 1, random_.unit()));
     }
     // As an elite of its own, each near copy of the best plan would crowd out one that is really different.
     if (kind == kPlan && !elites_.empty()) walker.elite = 0;
-    if (kind == kMinCut || (kind == kPlan && random_.chance(0.5)))
+    if (kind == kMinCut || is_near || (kind == kPlan && random_.chance(0.5)))
       walker.settings.cooling = gentle_cooling(findings);
   }
 
@@ -238,7 +250,7 @@ class AnnealPhase final : public Phase {
     const auto& best = findings.best();
     WalkSettings& settings = walker.settings;
     settings.goal = Goal::kLeastPeak;
-    settings.budget = best ? findings.room_bound() : request_.room();
+    settings.budget = best ? request_.economy.tolerated(findings.room_bound()) : request_.room();
     if (best && request_.goal == Goal::kLeastTime) {
       settings.time_limit = evaluate(request_.instance, best->order).time;
     }
@@ -274,6 +286,9 @@ class AnnealPhase final : public Phase {
   std::int64_t work_ = 0;
   std::int64_t spent_ = 0;
   std::int64_t restart_work_ = 0;
+  /// The work that had been done at the last fast gain near the end, and the best time before the last walks.
+  std::int64_t overtime_ = 0;
+  Time last_time_ = 0;
   /// A slack below this is a notable gain.
   std::int64_t notable_slack_ = 0;
   std::int64_t last_gain_at_ = 0;

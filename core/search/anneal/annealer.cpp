@@ -14,29 +14,53 @@ namespace {
 
 /// A shorter zone has no peak of its own.
 constexpr double kLeastRunsPerZone = 10;
-/// As a share of the mean result size.
+/// These are Penalty::Terms, as shares of the mean result size.
 constexpr double kFixedCharge = 0.1;
-/// The share of the time spent within the budget that prices steer for, at the start and at the end.
-constexpr double kFirstFitShare = 0.06;
-constexpr double kLastFitShare = 0.25;
-/// How fast the base price moves: in each epoch at least, and in natural logarithms over a whole walk.
+constexpr double kLeastSpare = 0.01;
+/// Says how prices and moves react to a plan that is over the budget.
+struct Steering {
+  /// Prices aim to have the walk within the budget for these shares of the time, at its start and at its end.
+  double first_fit_share;
+  double last_fit_share;
+  /// The base price can move by this many natural logarithms over a whole walk.
+  double reach;
+  /// The price of a zone that is over the budget leaves the base price at this rate, by up to this factor.
+  double zone_rise;
+  double zone_span;
+  /// The base price rises no higher than this, in mean times for a mean result.
+  double highest_base_price;
+  /// Moves go to large values and to full segments if this is 1, and anywhere if it is 0.
+  double focus;
+  /// Prices change once for this many moves for each two runs.
+  std::int32_t epoch_length;
+};
+/// Long excursions over the budget let a walk find a new structure.
+constexpr Steering kRoaming{0.06, 0.25, 30, 0.5, 100, 1e6, 0, 2};
+/// A walk that has little work, or next to no room, must get back quickly. Its base price stays moderate, or
+/// one zone that is hard to fit would freeze all the others.
+constexpr Steering kHoming{0.2, 0.4, 10, 1.5, 1e6, 3, 1, 1};
+
+/// This share of focused moves goes to the segments over the budget. For the least time it starts low, and
+/// grows this fast with the share of the walk that has passed since it last fitted.
+constexpr double kPeakFocus = 0.5;
+constexpr double kLeastFocus = 0.2;
+constexpr double kMostFocus = 0.9;
+constexpr double kFocusGrowth = 5;
+/// The base price moves at least this fast in each epoch, and stays above the lowest price.
 constexpr double kLeastPriceRate = 0.04;
-constexpr double kPriceReach = 30;
-/// How much faster it rises for having been over the budget for a whole walk.
+constexpr double kLowestPrice = 1e-9;
+/// It rises this much faster after being over the budget for a whole walk.
 constexpr double kImpatience = 20;
-/// How far it rises over a walk for the least peak, in natural logarithms.
+/// It rises by this many natural logarithms over a walk for the least peak.
 constexpr double kPeakPriceReach = 5;
-/// How fast a zone's price leaves the base price while over the budget, how fast it returns, and how far it
-/// goes.
-constexpr double kZoneRise = 0.5;
+/// A zone's price returns to the base price at this rate while the zone fits.
 constexpr double kZoneFall = 0.1;
-constexpr double kZoneSpan = 100;
 /// The work given to untangling before each slice, as a share of the slice's.
 constexpr double kUntangleShare = 0.05;
 /// How often that untangling favours large steps.
 constexpr double kLargeStepsShare = 0.6;
 /// Edits crowd some segments, which makes them slow to measure.
-constexpr int kEpochsPerRebalance = 16;
+constexpr int kEpochsPerRebalance = 32;
 
 double mean_or_one(const std::vector<std::int64_t>& values) {
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
@@ -61,25 +85,34 @@ class Annealer {
         walk_(walk),
         mean_time_(mean_or_one(instance.time)),
         mean_size_(mean_or_one(instance.made)),
+        has_tiny_values_(std::ranges::any_of(
+            instance.size,
+            [this](Bytes size) { return size > 0 && static_cast<double>(size) < kLeastSpare * mean_size_; })),
         random_(mix(settings.seed, walk.slices_done)),
         schedule_(instance, walk.order, settings.pins,
                   segment_count(walk.order.size(), zone_count(instance, settings)), settings.max_runs),
         penalty_(schedule_, first_prices(zone_count(instance, settings)),
-                 static_cast<double>(settings.budget), kFixedCharge * mean_size_),
+                 {static_cast<double>(settings.budget), kFixedCharge * mean_size_,
+                  has_tiny_values_ && settings.goal == Goal::kLeastTime ? kLeastSpare * mean_size_ : 0}),
         moves_(schedule_, random_) {
     if (!walk.best.empty()) best_ = evaluate(instance, walk.best);
     record();
+    const auto spare = static_cast<double>(settings.budget - best_.peak);
+    const bool is_full = has_tiny_values_ && spare >= 0 && spare < kLeastSpare * mean_size_;
+    if (settings.hurries || settings.goal == Goal::kLeastPeak || is_full) steering_ = kHoming;
   }
 
   void run(Stop stop) {
     const std::int64_t work = settings_.work / settings_.slices;
-    const std::int32_t epoch_moves = std::clamp(schedule_.run_count(), 200, 2000);
+    const std::int32_t epoch_moves =
+        std::clamp(schedule_.run_count() / 2, 100, 1000) * steering_.epoch_length;
     double share = static_cast<double>(walk_.slices_done) / settings_.slices;
     for (int epoch = 1; schedule_.work() < work && !is_good_enough() && !stop.requested(); ++epoch) {
       if (settings_.goal == Goal::kLeastPeak) aim_below_peak(share);
       const double temperature =
           mean_time_ * geometric_blend(settings_.cooling.hot, settings_.cooling.cold, share);
       const std::int64_t work_before = schedule_.work();
+      moves_.set_focus(focus());
       try_moves(epoch_moves, work, temperature);
       if (epoch % kEpochsPerRebalance == 0) {
         schedule_.rebalance();
@@ -104,6 +137,15 @@ class Annealer {
     return walk_.prices;
   }
 
+  /// A small excess can be cured by a small value, so those then get their turn too.
+  [[nodiscard]] Moves::Focus focus() const {
+    if (settings_.goal == Goal::kLeastPeak) return {mean_size_, penalty_.segments_over(), kPeakFocus};
+    const double excess = penalty_.peak() - static_cast<double>(settings_.budget);
+    return {steering_.focus * (excess > 0 ? std::min(excess, mean_size_) : mean_size_),
+            penalty_.segments_over(),
+            steering_.focus * std::min(kLeastFocus + kFocusGrowth * walk_.share_over, kMostFocus)};
+  }
+
   [[nodiscard]] bool is_good_enough() const {
     return settings_.goal == Goal::kLeastTime ? best_.time <= settings_.time_bound
                                               : best_.peak <= settings_.budget;
@@ -122,7 +164,8 @@ class Annealer {
   bool is_acceptable(Time time, double threshold) {
     if (!schedule_.sweep() || schedule_.time() > settings_.time_limit) return false;
     const auto added = static_cast<double>(schedule_.time() - time);
-    return added - penalty_.total() <= threshold && added + penalty_.assess(schedule_) <= threshold;
+    return added - penalty_.total() <= threshold && added + penalty_.assess(schedule_) <= threshold &&
+           !penalty_.overfills_zone();
   }
 
   void try_move(double temperature) {
@@ -156,8 +199,9 @@ class Annealer {
   /// Prices act as Lagrange multipliers: up while over the budget and down while within it, so the walk keeps
   /// crossing that edge, where the best plans are. A peak to lower is never met, so there they rise steadily.
   void steer_prices(double share, double step) {
-    const double rate = std::clamp(kPriceReach * step, kLeastPriceRate, 0.5);
-    const double fit_share = kFirstFitShare + share * (kLastFitShare - kFirstFitShare);
+    const double rate = std::clamp(steering_.reach * step, kLeastPriceRate, 0.5);
+    const double fit_share =
+        steering_.first_fit_share + share * (steering_.last_fit_share - steering_.first_fit_share);
     double factor = portable_exp(kPeakPriceReach * step);
     if (settings_.goal == Goal::kLeastTime) {
       const bool is_over = penalty_.exceeds(static_cast<double>(settings_.budget));
@@ -167,19 +211,21 @@ class Annealer {
     }
     const double unit = mean_time_ / mean_size_;
     double& base = walk_.base_price;
-    base = std::clamp(base * factor, 1e-9 * unit, 1e6 * unit);
-    penalty_.adjust_prices(factor * (1 + rate * kZoneRise), factor * (1 - rate * kZoneFall), base,
-                           base * kZoneSpan);
+    base = std::clamp(base * factor, kLowestPrice * unit, steering_.highest_base_price * unit);
+    penalty_.adjust_prices(factor * (1 + rate * steering_.zone_rise), factor * (1 - rate * kZoneFall), base,
+                           base * steering_.zone_span);
   }
 
   const WalkSettings& settings_;
   Walk& walk_;
   double mean_time_;
   double mean_size_;
+  bool has_tiny_values_;
   Random random_;
   Schedule schedule_;
   Penalty penalty_;
   Moves moves_;
+  Steering steering_ = kRoaming;
   Score best_{kMaxValue + 1, Bytes{1} << 62};
 };
 
@@ -190,7 +236,7 @@ Walk anneal(const Instance& instance, const WalkSettings& settings, Walk walk, S
   Random random(mix(settings.seed) + walk.slices_done);
   walk.order = untangle(instance, walk.order,
                         {.allowed_peak = settings.budget,
-                         .squarings = random.between(0, 4),
+                         .power = 1 << random.between(0, 4),
                          .favours_large_steps = random.chance(kLargeStepsShare),
                          .pins = settings.pins,
                          .work = static_cast<std::int64_t>(work),

@@ -10,14 +10,16 @@ namespace remat::search {
 /// be made in several slices.
 struct WalkSettings {
   Goal goal = Goal::kLeastTime;
-  /// For the least time, the most memory allowed. For the least peak, a peak that is low enough.
+  /// For the least time this is the most memory allowed. For the least peak it is a peak that is low enough.
   Bytes budget = 0;
-  /// No order may take longer.
+  /// No order may take longer than this.
   Time time_limit = kMaxValue;
-  /// For the least time, a time that is low enough.
+  /// A walk for the least time needs no faster order than this.
   Time time_bound = 0;
   Cooling cooling;
-  /// How many long branches to move at random before starting.
+  /// Whether the walk belongs to a search that saves work, and so should stay close to its start.
+  bool hurries = false;
+  /// The walk moves this many long branches at random before it starts.
   std::int32_t kicks = 0;
   std::int32_t max_runs = 0;
   Pins pins;
@@ -26,15 +28,15 @@ struct WalkSettings {
   std::uint64_t seed = 0;
 };
 
-/// Where a walk has got to.
+/// Holds a walk's state between its slices.
 struct Walk {
   Order order;
-  /// The best order met so far. Empty if none was within the budget.
+  /// This is the best order met so far. It is empty if none was within the budget.
   Order best;
   std::int32_t slices_done = 0;
-  /// For how much of its work it has been over the budget without a break.
+  /// The walk has been over the budget for this share of its work without a break.
   double share_over = 0;
-  /// The price that no zone goes below, then each zone's.
+  /// No zone's price goes below the base price. `prices` has one entry for each zone.
   double base_price = 0;
   std::vector<double> prices;
 

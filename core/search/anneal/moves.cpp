@@ -8,20 +8,24 @@
 namespace remat::search {
 namespace {
 
-// How often each kind of move is tried, relative to the others.
+// Each kind of move is tried in proportion to its weight.
 constexpr double kRecomputeWeight = 4;
 constexpr double kRemoveWeight = 2;
 constexpr double kShiftWeight = 1.5;
 constexpr double kPullWeight = 0.4;
 constexpr double kPushWeight = 0.4;
-/// How often a shift goes all the way to one end of its span.
+/// Even the smallest value is tried this often, relative to a notable one.
+constexpr double kLeastTryShare = 0.05;
+/// This share of focused moves starts after the full segment, where the values held across it are read.
+constexpr double kLookAhead = 0.6;
+/// A shift goes all the way to each end of its span this often.
 constexpr double kShiftToEnd = 0.15;
-/// How often a recomputation goes right before its reader, and how often it replaces the next copies.
+/// A recomputation goes right before its reader, and replaces the next copies, with these chances.
 constexpr double kJustInTime = 0.7;
 constexpr double kReplaceLater = 0.3;
-/// The most that keeping an ancestor may cost, relative to what the recomputation frees.
+/// Keeping an ancestor may cost at most this share of what the recomputation frees.
 constexpr double kTolerance = 0.8;
-/// The most runs that a pull or a push moves.
+/// A pull or a push moves at most this many runs.
 constexpr double kMaxMoved = 8;
 /// A recomputation makes at most 1, 2, 4 and so on runs, with this many choices.
 constexpr std::int32_t kChainScales = 7;
@@ -38,12 +42,38 @@ Moves::Moves(Schedule& schedule, Random& random)
       list_(schedule.list()),
       random_(random),
       distance_scales_(static_cast<int>(std::bit_width(static_cast<unsigned>(list_.segments()))) + 1),
-      group_of_(instance_.count()) {}
+      bulk_(instance_.made),
+      group_of_(instance_.count()) {
+  for (Op op = 0; op < instance_.count(); ++op) {
+    for (const Value value : instance_.reads[op]) bulk_[op] = std::max(bulk_[op], instance_.size[value]);
+  }
+}
+
+bool Moves::is_worth_trying(Bytes bytes) {
+  schedule_.spend(2);
+  const double draw = random_.unit();
+  return draw < kLeastTryShare || draw * focus_.notable_bytes <= static_cast<double>(bytes);
+}
+
+Node Moves::pick_run() {
+  for (;;) {
+    Node run = random_.between(list_.end() + 1, schedule_.node_limit() - 1);
+    if (!focus_.segments.empty() && random_.chance(focus_.share)) {
+      const std::int32_t segment =
+          focus_.segments[random_.below(static_cast<std::int32_t>(focus_.segments.size()))];
+      const Key key = segment * RunList::kSegmentSpan + random_.below(RunList::kSegmentSpan);
+      const Key distance = random_.chance(kLookAhead) ? any_distance() : 0;
+      if (distance >= list_.key(list_.end()) - key) continue;
+      run = list_.after(key + distance);
+      schedule_.spend(4);
+    }
+    if (schedule_.op(run) != kNone && is_worth_trying(bulk_[schedule_.op(run)])) return run;
+  }
+}
 
 bool Moves::propose(double max_added) {
   schedule_.spend(10);
-  const Node run = random_.between(list_.end() + 1, schedule_.node_limit() - 1);
-  if (schedule_.op(run) == kNone) return false;
+  const Node run = pick_run();
   double choice =
       random_.unit() * (kRecomputeWeight + kRemoveWeight + kShiftWeight + kPullWeight + kPushWeight);
   const auto chosen = [&](double weight) { return (choice -= weight) < 0; };
@@ -176,6 +206,7 @@ bool Moves::recompute_input(Node reader, double max_added) {
   const Key need = list_.key(reader);
   if (inputs.empty() || need > list_.key(schedule_.ceiling())) return false;
   const Value value = inputs[random_.below(static_cast<std::int32_t>(inputs.size()))];
+  if (!is_worth_trying(instance_.size[value])) return false;
   const Op op = instance_.producer[value];
   const Node source = schedule_.copy_before(op, need);
   if (!schedule_.is_movable(source)) return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "graph/random.hpp"
@@ -13,15 +14,25 @@ namespace remat::search {
 /// that would plainly add more time than `max_added` is not made.
 class Moves {
  public:
+  /// Says where moves are most likely to pay.
+  struct Focus {
+    /// Runs and values with fewer bytes than this are picked less often, in proportion.
+    double notable_bytes = 0;
+    /// These segments are over the budget, and `share` of the moves start in or after one of them.
+    std::vector<std::int32_t> segments;
+    double share = 0;
+  };
+
   Moves(Schedule& schedule, Random& random);
 
+  void set_focus(Focus focus) { focus_ = std::move(focus); }
   bool propose(double max_added);
 
  private:
-  /// A run to insert.
+  /// Describes one run of the group that a move inserts.
   struct Member {
     Op op;
-    /// The copy that it replaces, if any.
+    /// The new run replaces this copy, unless it is kNone.
     Node replaced;
     /// Members are inserted in this order.
     Key rank;
@@ -39,15 +50,18 @@ class Moves {
   /// Lets go of one of a run's inputs while it lies idle, and makes it again, with ancestors that are gone.
   bool recompute_input(Node reader, double max_added);
 
-  /// The later of a node and a run.
+  Node pick_run();
+  /// Draws whether to go on with a move that concerns so many bytes.
+  bool is_worth_trying(Bytes bytes);
+  /// Returns the later of a node and a run.
   [[nodiscard]] Node later(Node a, Node b) const { return list_.key(a) > list_.key(b) ? a : b; }
-  /// The last of the runs that this one reads, or the floor.
+  /// Returns the last of the runs that this one reads, or the floor.
   [[nodiscard]] Node last_source(Node run) const;
-  /// The first of the runs that read this one, or the ceiling.
+  /// Returns the first of the runs that read this one, or the ceiling.
   [[nodiscard]] Node first_reader(Node run) const;
-  /// A node to insert before, from just after `low` up to `high`.
+  /// Draws a node to insert before, from just after `low` up to `high`.
   Node place_between(Node low, Node high);
-  /// A distance in keys, from a step or two up to the whole list, every scale as likely as another.
+  /// Draws a distance in keys, from a step or two up to the whole list. Every scale is as likely as another.
   Key any_distance();
   bool move_run(Node run, Node before);
 
@@ -63,6 +77,9 @@ class Moves {
   const RunList& list_;
   Random& random_;
   int distance_scales_;
+  Focus focus_;
+  /// Holds for each operator the size of its results or of its largest input, whichever is more.
+  std::vector<Bytes> bulk_;
   std::vector<Member> group_;
   std::vector<std::int64_t> group_of_;
   std::int64_t group_number_ = 0;

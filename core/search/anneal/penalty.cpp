@@ -25,10 +25,11 @@ Pair charge_pair(Pair excess, double fixed_charge) {
 
 }  // namespace
 
-Penalty::Penalty(const Schedule& schedule, std::vector<double> prices, double target, double fixed_charge)
+Penalty::Penalty(const Schedule& schedule, std::vector<double> prices, const Terms& terms)
     : prices_(std::move(prices)),
-      target_(target),
-      fixed_charge_(fixed_charge),
+      target_(terms.target),
+      fixed_charge_(terms.fixed_charge),
+      least_spare_(terms.least_spare),
       segments_per_zone_(schedule.list().segments() / static_cast<std::int32_t>(prices_.size())),
       segments_(schedule.list().segments()),
       zones_(prices_.size()),
@@ -57,6 +58,15 @@ void Penalty::sum_up() {
 
 double Penalty::peak() const {
   return *std::max_element(tops_.begin(), tops_.end());
+}
+
+std::vector<std::int32_t> Penalty::segments_over() const {
+  std::vector<std::int32_t> over;
+  double live = 0;
+  for (std::int32_t segment = 0; segment < std::ssize(segments_); live += segments_[segment++].net) {
+    if (live + segments_[segment].rise > target_) over.push_back(segment);
+  }
+  return over;
 }
 
 bool Penalty::exceeds(double limit) {
@@ -103,6 +113,23 @@ double Penalty::assess(Schedule& schedule) {
     schedule.spend(10 + segments_per_zone_ / 2);
   }
   return assessed_;
+}
+
+bool Penalty::overfills_zone() const {
+  if (least_spare_ == 0) return false;
+  // The fullest step may also leave its zone for one that has no protection.
+  bool leaves = false;
+  bool worsens = false;
+  for (std::size_t i = 0; i < zone_changes_.size(); ++i) {
+    const auto& [zone, shape, top, shift] = zone_changes_[i];
+    leaves |= is_full(tops_[zone]) && !is_full(top);
+    worsens |= top > std::max(target_, tops_[zone]);
+    if (shift <= 0 || i + 1 == zone_changes_.size()) continue;
+    for (std::int32_t between = zone + 1; between < zone_changes_[i + 1].zone; ++between) {
+      if (is_full(tops_[between]) && tops_[between] + shift > target_) return true;
+    }
+  }
+  return leaves && worsens;
 }
 
 void Penalty::commit() {

@@ -7,12 +7,12 @@
 
 namespace remat::search {
 
-/// A node of a RunList: a run, or the marker at the head of a segment.
+/// A node of a RunList is either a run or the marker at the head of a segment.
 using Node = std::int32_t;
 /// Keys ascend along a RunList. The high bits are the segment.
 using Key = std::int32_t;
 
-/// A linked list cut into segments, with constant-time insertion anywhere and comparison of positions.
+/// This linked list is cut into segments, so that inserting and comparing positions take constant time.
 ///
 /// Nodes 0 to segments - 1 head the segments, and node `segments` ends the list.
 class RunList {
@@ -34,14 +34,14 @@ class RunList {
   [[nodiscard]] Key key(Node node) const { return keys_[node]; }
   [[nodiscard]] std::int32_t segment(Node node) const { return keys_[node] >> kLabelBits; }
 
-  /// The first node with a key above this one, which must be below the end's.
+  /// Returns the first node with a key above `key`, which must be below the end's.
   [[nodiscard]] Node after(Key key) const {
     Node node = next(key >> kLabelBits);
     while (keys_[node] <= key) node = next(node);
     return node;
   }
 
-  /// May change the keys of the segment's other nodes, though never their order.
+  /// Inserts a node. This may change the keys of the segment's other nodes, though never their order.
   void insert(Node node, Node before) {
     const Node after = previous(before);
     link(after, node);

@@ -8,11 +8,11 @@
 
 namespace remat::search {
 
-/// Memory across some runs, relative to what is live before them. Doubles hold bytes exactly.
+/// Sums up the memory of some runs, relative to what is live before them. Doubles hold bytes exactly.
 struct Shape {
-  /// The most in use during any of them.
+  /// Memory rises by at most this much during the runs.
   double rise = 0;
-  /// What is live after them.
+  /// This much more is live after them.
   double net = 0;
 
   void append(const Shape& next) {
@@ -21,10 +21,10 @@ struct Shape {
   }
 };
 
-/// An order that can be edited run by run, knows every result's lifetime, and can take its edits back.
+/// Holds an order that can be edited run by run. It knows every result's lifetime, and can undo its edits.
 class Schedule {
  public:
-  /// The most runs that one batch of edits may insert.
+  /// One batch of edits may insert at most this many runs.
   static constexpr std::int32_t kMaxInserts = 128;
 
   Schedule(const Instance& instance, const Order& order, Pins pins, std::int32_t segments,
@@ -35,7 +35,7 @@ class Schedule {
   [[nodiscard]] Key key(Node node) const { return list_.key(node); }
   [[nodiscard]] Time time() const { return time_; }
   [[nodiscard]] std::int32_t run_count() const { return run_count_; }
-  /// Elementary steps taken so far, which is how effort is counted.
+  /// Returns the elementary steps taken so far, which is how effort is counted.
   [[nodiscard]] std::int64_t work() const { return work_; }
   void spend(std::int64_t work) const { work_ += work; }
 
@@ -47,7 +47,7 @@ class Schedule {
   [[nodiscard]] Node node_limit() const { return node_limit_; }
 
   [[nodiscard]] Op op(Node run) const { return runs_[run].op; }
-  /// Of one of the run's results; the run itself if nobody reads it.
+  /// Returns the last run that reads this result of `run`, or `run` itself if none does.
   [[nodiscard]] Node last_reader(Node run, Value value) const {
     return last_readers_[runs_[run].slots + value];
   }
@@ -64,10 +64,10 @@ class Schedule {
     return found;
   }
 
-  /// The run that a reader at this key gets the value from.
+  /// Returns the run that a reader at this key gets the value from.
   [[nodiscard]] Node source(Value value, Key at) const { return copy_before(instance_.producer[value], at); }
 
-  /// The last reader of this run's result with a key below `limit`, or else the run itself.
+  /// Returns the last reader of this run's result with a key below `limit`, or else the run itself.
   [[nodiscard]] Node reader_before(Node run, Value value, Key limit) const {
     Node found = run;
     for (const Op reader : instance_.users[value]) {
@@ -92,16 +92,16 @@ class Schedule {
     }
   }
 
-  /// Each of the operator's inputs must have a copy before `before`.
+  /// Inserts and returns a run of the operator. Each of its inputs must have a copy before `before`.
   Node insert(Op op, Node before);
-  /// The run must have an earlier copy, or no readers.
+  /// Removes a run, which must have an earlier copy or no readers.
   void remove(Node run);
-  /// Removes the runs that the edits left without readers. False if the result breaks a limit.
+  /// Removes the runs that the edits left without readers. If it returns false, a limit is broken: call undo.
   [[nodiscard]] bool sweep();
   void commit();
   void undo();
 
-  /// The segments that uncommitted edits have touched, ascending.
+  /// Returns the segments that uncommitted edits have touched, in ascending order.
   [[nodiscard]] std::span<const std::int32_t> touched_segments();
   [[nodiscard]] Shape shape(std::int32_t segment) const {
     Shape shape;
@@ -125,7 +125,7 @@ class Schedule {
     Node previous_copy = kNone;
     Node next_copy = kNone;
   };
-  /// As step_back has it, relative to what is live before the run.
+  /// Holds a run's memory as step_back counts it, relative to what is live before the run.
   struct Memory {
     double during = 0;
     double at_finish = 0;
@@ -141,7 +141,7 @@ class Schedule {
     bool inserted;
   };
 
-  /// False once the run is removed.
+  /// Returns false once the run has been removed.
   [[nodiscard]] bool is_attached(Node run) const {
     const Node previous = previous_copy(run);
     return (previous == kNone ? first_copy_[op(run)] : next_copy(previous)) == run;
@@ -187,9 +187,9 @@ class Schedule {
   std::vector<Run> runs_;
   /// A removed run stays in the list until the commit, with a shape that changes nothing.
   std::vector<Memory> memory_;
-  /// A slot for each node, and then blocks of slots for runs with several results.
+  /// Holds a slot for each node, and then blocks of slots for runs with several results.
   std::vector<Node> last_readers_;
-  /// Each operator's unused blocks, linked through their first slots.
+  /// Heads each operator's list of unused blocks, which are linked through their first slots.
   std::vector<std::int32_t> spare_block_;
   std::vector<Node> first_copy_;
   std::vector<Node> spare_;

@@ -6,8 +6,8 @@
 namespace remat::search {
 namespace {
 
-/// A window as a problem of its own: a pinned run for each result that comes in, and one that reads what
-/// stays.
+/// Poses a window as a problem of its own. Pinned runs make the results that come in and read those that
+/// stay.
 struct Excerpt {
   /// Its origins are the operators of the whole instance.
   Instance instance;

@@ -4,16 +4,16 @@
 #include "graph/random.hpp"
 #include "graph/sort.hpp"
 #include "search/anneal/window.hpp"
-#include "search/heuristics.hpp"
+#include "search/phase.hpp"
 
 namespace remat::search {
 namespace {
 
-/// Long enough for a few layers, and short enough to stay in the cache.
+/// A window is long enough for a few layers, and short enough to stay in the cache.
 constexpr std::int32_t kWindowRuns = 900;
 /// With fewer windows than this, annealing the whole order does all that they could.
 constexpr std::int32_t kFewestWindows = 6;
-// The most work at normal effort, and the part of it for lowering the peak afterwards.
+// These cap the work at normal effort, and set the part of it for lowering the peak afterwards.
 constexpr std::int64_t kWindowWorkPerOp = 60'000;
 constexpr std::int64_t kMaxSweepsWork = 6'000'000'000;
 constexpr std::int64_t kPeakWorkPart = 7;
@@ -27,7 +27,7 @@ constexpr int kPatience = 2;
 /// It also ends if this part of its work has closed less than that part of the gap to the bound.
 constexpr std::int64_t kTrialPart = 8;
 constexpr Time kLeastPartOfGap = 400;
-/// About a second for each of two cores.
+/// A round takes about a second on two cores.
 constexpr std::int64_t kRoundWork = 400'000'000;
 
 class WindowPhase final : public Phase {
@@ -41,7 +41,7 @@ class WindowPhase final : public Phase {
 
   std::vector<Message> next_round(const Findings& findings) override {
     const std::int64_t most = std::min(kWindowWorkPerOp * request_.instance.count(), kMaxSweepsWork);
-    work_ = aim_ == Aim::kPeak ? peak_work(findings, effort_, most / kPeakWorkPart)
+    work_ = aim_ == Aim::kPeak ? findings.peak_work(effort_, most / kPeakWorkPart)
                                : findings.useful_work(effort_, most);
     if (findings.settled() || spent_ >= work_ || is_fruitless(findings)) return {};
     if (next_ == chosen_.size() && !begin_sweep(findings)) return {};
@@ -118,7 +118,7 @@ class WindowPhase final : public Phase {
     return true;
   }
 
-  /// The windows in which something may be gained, most promising first.
+  /// Lists in chosen_ the windows in which something may be gained, most promising first.
   void choose_windows(const Findings& findings) {
     // Each sweep takes a tenth off the highest peaks at most, so lower windows can wait.
     low_enough_ = findings.best()
@@ -153,15 +153,15 @@ class WindowPhase final : public Phase {
   std::int64_t work_ = 0;
   std::int64_t spent_ = 0;
   int idle_sweeps_ = 0;
-  /// The longest time that a sweep has started from.
+  /// No sweep has started from a slower order than this.
   Time first_time_ = 0;
-  /// The order that this sweep cut into windows, and that order with the sweep's gains so far.
+  /// This sweep cut `start_` into windows, and `latest_` is that order with the sweep's gains so far.
   Candidate start_;
   Candidate latest_;
   bool lowers_peak_ = false;
   Bytes low_enough_ = 0;
   std::vector<Window> windows_;
-  /// For each window its new runs, or none.
+  /// Holds each window's new runs, or none if it has not improved.
   std::vector<Order> improved_;
   std::vector<std::size_t> chosen_;
   std::int64_t window_work_ = 0;

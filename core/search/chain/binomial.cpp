@@ -10,7 +10,7 @@ namespace {
 /// Dynamic programming costs about the square of this for each layer, and gains little from more.
 constexpr std::int32_t kLongestLeaf = 12;
 
-/// The least and the most layers to pass over before the next checkpoint, of the optimal choices. With s
+/// Returns the fewest and the most layers that an optimal plan passes over before the next checkpoint. With s
 /// snapshots and r repetitions, s + r choose s layers can be reversed.
 std::pair<std::int32_t, std::int32_t> optimal_splits(std::int32_t length, double snapshots) {
   double shorter = 0;
@@ -65,13 +65,13 @@ class BinomialPlanner {
     std::int32_t begin = 0;
     std::int32_t end = 0;
     Bytes memory = 0;
-    /// The pick of the segment that it follows.
+    /// The interval follows the segment with this index among the picks.
     std::size_t after = 0;
   };
 
   [[nodiscard]] Bytes inputs(std::int32_t layer) const { return chain_[layer].layer->inputs; }
 
-  /// The smallest checkpoint among the optimal places, or the last layer if there is room for none.
+  /// Returns the optimal place with the smallest checkpoint, or the last layer if there is room for none.
   [[nodiscard]] std::int32_t choose_split(const Interval& interval) const {
     const Bytes spare = interval.memory - inputs(interval.begin) - working_;
     const Bytes snapshots = 1 + std::min<Bytes>(spare / checkpoint_, interval.end - interval.begin);
@@ -85,9 +85,9 @@ class BinomialPlanner {
   }
 
   Chain chain_;
-  /// The cost of passing over all the layers before each.
+  /// Holds for each layer the cost of passing over all those before it.
   std::vector<double> passes_;
-  /// The most that any layer needs with no checkpoint held, and the mean checkpoint.
+  /// No layer needs more than `working_` with no checkpoint held. `checkpoint_` is a checkpoint's mean size.
   Bytes working_ = 0;
   Bytes checkpoint_ = 0;
   ChainPlan plan_;

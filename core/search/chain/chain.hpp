@@ -7,22 +7,21 @@
 
 #include "search/instance.hpp"
 
-// A reversal as Rockmate sees it: a chain of layers, each with a few ways to run it.
+// These types model a reversal as Rockmate does: as a chain of layers, each with a few ways to run it.
 namespace remat::search {
 
-/// Runs within a layer: forward steps count from 0 and backward steps from -1 down, each from its block's
-/// start.
+/// Lists runs in a layer. Forward steps count from 0 and backward steps from -1 down, each within its block.
 using LayerRuns = std::vector<std::int32_t>;
 
-/// One way of running a layer. Memory counts its inputs, and both times count what `back` recomputes.
+/// Describes one way to run a layer. Memory counts its inputs, and both times count what `back` recomputes.
 struct Option {
-  /// Held from the forward block to the backward block.
+  /// The layer holds this many bytes from its forward block to its backward block.
   Bytes kept = 0;
-  /// On the way to the next layer, when the next layer is done with, and in the backward block.
+  /// The forward block peaks at the first if the next layer follows, and at the second if that layer is done.
   Bytes forward_peak = 0;
   Bytes alone_peak = 0;
   Bytes backward_peak = 0;
-  /// The time on the way to the next layer, and when the next layer is done with.
+  /// The layer takes `through` if the next layer follows it, and `alone` if that layer is done.
   double through = 0;
   double alone = 0;
 
@@ -32,16 +31,16 @@ struct Option {
 struct OptionRuns {
   LayerRuns through;
   LayerRuns alone;
-  /// The backward block with its recomputations.
+  /// These are the backward block's steps with their recomputations.
   LayerRuns back;
 };
 
 struct LayerOptions {
   std::vector<Option> options;
   std::vector<OptionRuns> runs;
-  /// The size of a checkpoint at this layer.
+  /// A checkpoint at this layer takes this many bytes.
   Bytes inputs = 0;
-  /// What is live before its backward block, less what is after it, apart from recomputable values.
+  /// So much more is live before the backward block than after it, apart from recomputable values.
   Bytes gradients = 0;
   /// No option has a lower peak, with the gradients.
   Bytes least_peak = kMaxValue;
@@ -59,12 +58,12 @@ struct LayerOptions {
 
 struct Link {
   const LayerOptions* layer = nullptr;
-  /// In use after the backward block, whatever is chosen.
+  /// This much is in use after the backward block, whatever is chosen.
   Bytes ambient = 0;
 
-  /// In use during all forward runs made while this layer's backward block is next.
+  /// Returns the bytes in use during all forward runs made while this layer's backward block is next.
   [[nodiscard]] Bytes waiting() const { return ambient + layer->gradients; }
-  /// The memory that an option needs, given what is waiting.
+  /// Returns the memory that an option needs, given what is waiting.
   [[nodiscard]] Bytes need(const Option& option, Bytes waiting) const {
     return std::max(option.forward_peak + waiting, option.backward_peak + ambient);
   }
@@ -76,17 +75,14 @@ struct Link {
 
 using Chain = std::span<const Link>;
 
-/// One decision on the way along a chain: to run a layer by one of its options, or to pass over a segment of
+/// A pick is one decision along a chain: to run a layer by one of its options, or to pass over a segment of
 /// layers, keeping only its inputs, and come back for it. A segment's own picks follow it in the list.
 struct Pick {
   std::int32_t length = 1;
-  /// kNone for a segment.
+  /// This indexes the layer's options, or is kNone for a segment.
   std::int32_t option = kNone;
-  /// For a segment, how many picks lie inside it, at any depth.
+  /// A segment has this many picks inside it, at any depth.
   std::int32_t inside = 0;
-  /// For a segment that may yet be improved, the memory it has and the cost of its picks.
-  Bytes room = 0;
-  double cost = 0;
 
   [[nodiscard]] bool is_segment() const { return option == kNone; }
 };

@@ -59,7 +59,7 @@ void ChainBuilder::classify(std::span<const Layer> layers) {
 std::vector<Bytes> ChainBuilder::ambient_memory(std::span<const Layer> layers) {
   const Step turn = layers.back().forward_end;
   const auto last_layer = static_cast<std::int32_t>(layers.size()) - 1;
-  // How each layer's figure differs from the timeline's, as changes from the layer before.
+  // This first holds how each layer's figure differs from the timeline's, as changes from the layer before.
   std::vector<Bytes> ambient(layers.size() + 1);
   for (Step step = layers.front().forward_begin; step < turn; ++step) {
     bool may_repeat = false;

@@ -15,7 +15,7 @@ class ChainBuilder {
  public:
   explicit ChainBuilder(const Timeline& line);
 
-  /// The links point into this builder. Like layers share their options.
+  /// Returns a link for each layer. The builder must outlive the links. Like layers share their options.
   [[nodiscard]] std::vector<Link> build(std::span<const Layer> layers);
 
  private:
@@ -24,9 +24,9 @@ class ChainBuilder {
   void classify(std::span<const Layer> layers);
   [[nodiscard]] std::vector<Bytes> ambient_memory(std::span<const Layer> layers);
   [[nodiscard]] std::uint64_t hash_of(const Layer& layer) const;
-  /// Whether the next layer's forward or backward block reads this local value.
+  /// Returns whether the next layer's forward or backward block reads this local value.
   [[nodiscard]] bool is_output(Value value) const;
-  /// Whether this backward step frees the value, which is not local.
+  /// Returns whether this backward step frees the value, which must not be local.
   [[nodiscard]] bool frees(Step step, Value value) const;
 
   const Timeline& line_;
@@ -34,10 +34,10 @@ class ChainBuilder {
   RecomputeCut cut_;
   std::vector<std::int32_t> layer_of_;
   std::vector<std::uint8_t> is_local_;
-  /// For values that are not local, the first layer of the present reversal that may read them again.
+  /// Holds for each value that is not local the first layer of the present reversal that may read it again.
   std::vector<std::int32_t> first_layer_;
   std::map<std::uint64_t, LayerOptions> by_hash_;
-  // Scratch for OptionFinder.
+  // OptionFinder uses these as scratch space.
   std::vector<std::uint8_t> is_live_;
   std::vector<Step> held_until_;
 };

@@ -1,7 +1,6 @@
 #include <array>
 
 #include "search/chain/planner.hpp"
-#include "search/heuristics.hpp"
 #include "search/recipe_phase.hpp"
 #include "search/structure/base_order.hpp"
 
@@ -17,30 +16,27 @@ struct Recipe {
   bool reorders_blocks = false;
 };
 
-/// Most often best first. A fine grain reaches lower peaks; a coarse one has more values to choose among
-/// within each layer. The recipe that suits few checkpoints comes again at normal effort, with more work.
-constexpr std::array<Recipe, 12> kRecipes{{{{Source::kLongestPaths, Sorted::kNeither}},
-                                           {{Source::kLongestPaths, Sorted::kNeither}, 1, true},
-                                           {{Source::kGiven, Sorted::kBackward}, 1},
-                                           {{Source::kSpine, Sorted::kForward}, 1, true},
-                                           {{Source::kFile, Sorted::kNeither}, 1},
-                                           {{Source::kGiven, Sorted::kNeither}, 4},
-                                           {{Source::kLongestPaths, Sorted::kNeither}, 1, true},
-                                           {{Source::kLongestPaths, Sorted::kNeither}, 24},
-                                           {{Source::kLongestPaths, Sorted::kBackward}, 16},
-                                           {{Source::kLongestPaths, Sorted::kForward}, 4},
-                                           {{Source::kSpine, Sorted::kNeither}, 1},
-                                           {{Source::kGiven, Sorted::kForward}}}};
+/// Those that are most often best come first. A fine grain reaches lower peaks; a coarse one has more values
+/// to choose among within each layer. The recipe that suits few checkpoints comes again at normal effort,
+/// with more work.
+constexpr std::array<Recipe, 8> kRecipes{{{{Source::kLongestPaths, Sorted::kNeither}},
+                                          {{Source::kLongestPaths, Sorted::kNeither}, 1, true},
+                                          {{Source::kGiven, Sorted::kBackward}, 1},
+                                          {{Source::kSpine, Sorted::kForward}, 1, true},
+                                          {{Source::kLongestPaths, Sorted::kBackward}, 16},
+                                          {{Source::kGiven, Sorted::kForward}},
+                                          {{Source::kLongestPaths, Sorted::kNeither}, 1, true},
+                                          {{Source::kLongestPaths, Sorted::kNeither}, 24}}};
 constexpr std::size_t kQuickRecipes = 6;
-/// A recipe's work at normal effort. The first part solves a chain of about 100 layers, and the second plans
-/// the segments of a long one anew.
+/// These set a recipe's work at normal effort. The first solves a chain of about 100 layers, and the second
+/// plans the segments of a long one anew.
 constexpr std::int64_t kTaskWork = 10'000'000;
 constexpr std::int64_t kWorkPerOp = 400;
 /// While the best plan takes this many times the total time, checkpoints nest, and greedy choices cost much.
 /// Dynamic programming then gets the work for about 1,000 layers.
 constexpr Time kDeepRatio = 2;
 constexpr std::int64_t kDeepWork = 150'000'000;
-/// The work of all recipes together. Each takes about twice its own, with its corrections.
+/// This caps the work of all recipes together. Each takes about twice its own, with its corrections.
 constexpr std::int64_t kPhaseWork = 1'000'000'000;
 
 class ChainPhase final : public RecipePhase {
@@ -66,7 +62,8 @@ class ChainPhase final : public RecipePhase {
         .grain = recipe.grain,
         .reorders_blocks = recipe.reorders_blocks,
         .work = scale_work(effort_, kTaskWork + kWorkPerOp * request_.instance.count()),
-        .deep_work = is_deep ? scale_work(effort_, kDeepWork) : 0};
+        .deep_work = is_deep ? scale_work(effort_, kDeepWork) : 0,
+        .techniques = request_.techniques};
     const Timeline line = make_timeline(request_.instance, recipe.base, task.plain, settings.budget);
     const ChainOutcome outcome = plan_as_chains(line, settings, stop);
     return {origins(line.steps, outcome.order), outcome.met_run_cap};

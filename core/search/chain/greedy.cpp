@@ -37,7 +37,7 @@ class GreedyPlanner {
   }
 
  private:
-  /// The whole plan, or a segment as it grows.
+  /// Holds the state of the whole plan, or of a segment as it grows.
   struct Frame {
     std::size_t depth = 0;
     std::int32_t begin = 0;
@@ -48,12 +48,12 @@ class GreedyPlanner {
     Bytes most_pass_peak = kMaxValue;
     Bytes most_waiting = kMaxValue;
     double cost = 0;
-    /// Of passing over its layers; the peak leaves out the first.
+    /// Passing over the frame's layers has this cost and this peak. The peak leaves out the first layer.
     double pass_cost = 0;
     Bytes later_pass_peak = 0;
-    /// What its layers save against being picked one level out, before the price of the checkpoint.
+    /// Its layers save this much against being picked one level out, before the price of the checkpoint.
     double worth = 0;
-    /// What is saved if the last pick stays last.
+    /// This much is saved if the last pick stays last.
     double closing_saving = 0;
     bool ends_in_segment = false;
     /// No segment is tried before this layer.
@@ -85,7 +85,7 @@ class GreedyPlanner {
     return (may_nest && add_segment(frame)) || add_layer(frame);
   }
 
-  /// Of the options that fit, the best at the price.
+  /// Returns the option that is best at the price among those that fit, or kNone.
   [[nodiscard]] std::int32_t choose(const Frame& frame) const {
     const Link& link = chain_[frame.end];
     const std::vector<Option>& options = link.layer->options;
@@ -171,13 +171,11 @@ class GreedyPlanner {
     }
     picks_.resize(segment.pick_count);
     picks_[at] = {.length = segment.end - segment.begin,
-                  .inside = static_cast<std::int32_t>(picks_.size() - at - 1),
-                  .room = frame.room,
-                  .cost = segment.cost - segment.closing_saving};
+                  .inside = static_cast<std::int32_t>(picks_.size() - at - 1)};
     frame.worth += worth;
     frame.most_waiting = std::min(frame.most_waiting, frame.room - peak_of_passing(segment));
     frame.room -= chain_[frame.end].layer->inputs;
-    frame.cost += picks_[at].cost + segment.pass_cost;
+    frame.cost += segment.cost - segment.closing_saving + segment.pass_cost;
     frame.pass_cost += segment.pass_cost;
     frame.closing_saving = segment.pass_cost;
     frame.ends_in_segment = true;

@@ -11,13 +11,13 @@ struct PriceSchedule {
   std::int32_t switch_at = 0;
 };
 
-/// The first layers of a chain, planned.
+/// Holds a plan for the first `length` layers of a chain.
 struct GreedyPlan {
   ChainPlan plan;
   std::int32_t length = 0;
-  /// The memory that is left for the rest.
+  /// This much memory is left for the other layers.
   Bytes room = 0;
-  /// What a byte saved in its last picks, if they are segments.
+  /// Each byte saved this much time in the last picks, if they are segments.
   double last_yield = 0;
 };
 

@@ -16,7 +16,7 @@ constexpr std::int32_t kOuterBandsPerLayer = 15;
 /// holding some trifle would displace the plan that just fits one more checkpoint.
 constexpr double kKneeShare = 0.9;
 constexpr std::int32_t kStripsInBand = 4;
-/// The splits of a long interval that are tried besides those of its neighbours.
+/// A long interval tries about this many splits besides those of its neighbours.
 constexpr std::int32_t kSampledSplits = 16;
 constexpr double kNoCost = std::numeric_limits<double>::infinity();
 
@@ -24,7 +24,7 @@ std::int16_t narrow(std::size_t index) {
   return static_cast<std::int16_t>(index);
 }
 
-/// The last point that needs no more than `memory`, or else the first.
+/// Returns the index of the last point that needs no more than `memory`, or else 0.
 std::size_t last_within(const IntervalDp::Front& front, Bytes memory) {
   const auto after = std::ranges::upper_bound(front, memory, {}, &IntervalDp::Point::need);
   return std::max<std::ptrdiff_t>(after - front.begin() - 1, 0);
@@ -81,7 +81,7 @@ class IntervalDp::Bands {
   std::size_t strips_in_band_ = 1;
   std::int64_t work_ = 0;
   Point leanest_;
-  /// By strip.
+  /// Holds the cheapest point of each strip.
   std::vector<Point> cheapest_;
 };
 
@@ -91,7 +91,7 @@ IntervalDp::IntervalDp(Chain chain, Bytes limit, std::int64_t work)
   // Trying every split costs about a sixth of the cube of the length, times the points of a front.
   const bool tries_all = 2.0 * count_ * count_ * count_ <= static_cast<double>(work);
   std::vector<std::int32_t> splits;
-  // For each end: below the first no plan fits, and above the second none gains.
+  // For each end, no plan fits below the first figure, and none gains above the second.
   std::vector<std::pair<Bytes, Bytes>> ranges(count_ + 1);
   for (std::int32_t begin = count_; begin-- > std::max(count_ - kLongest, 0);) {
     const Link& link = chain[begin];

@@ -7,7 +7,7 @@
 
 namespace remat::search {
 
-/// The cheapest plans of a chain for every amount of memory up to a limit, by dynamic programming over
+/// Finds a chain's cheapest plans for every amount of memory up to a limit, by dynamic programming over
 /// its intervals, as in Rotor (Beaumont et al., 2019) and Rockmate (Zhao et al., 2023). It keeps one plan in
 /// each narrow band of memory, and on a long chain tries only the likely splits.
 class IntervalDp {
@@ -18,23 +18,23 @@ class IntervalDp {
   struct Point {
     Bytes need = 0;
     double cost = 0;
-    /// The first pick: an option, or minus the length of a segment.
+    /// The first pick is the option with this index or, if it is negative, a segment of minus this length.
     std::int16_t first = 0;
-    /// The points of the rest of the interval, and of the segment.
+    /// These index the points that plan the rest of the interval and the segment.
     std::int16_t rest = 0;
     std::int16_t segment = 0;
   };
-  /// By rising need and falling cost.
+  /// A front lists points by rising need and falling cost.
   using Front = std::vector<Point>;
 
   /// Solves as many of the chain's last layers as the work allows, and at least one.
   IntervalDp(Chain chain, Bytes limit, std::int64_t work);
 
-  /// The first layer that it solved.
+  /// Returns the first layer that was solved.
   [[nodiscard]] std::int32_t begin() const { return count_ - static_cast<std::int32_t>(fronts_.size()); }
-  /// Empty when nothing fits the limit.
+  /// Returns the plans for all the solved layers, or none if nothing fits the limit.
   [[nodiscard]] const Front& front() const { return front(begin(), count_); }
-  /// The cheapest point that fits, if any does.
+  /// Returns the cheapest point that fits, or null.
   [[nodiscard]] const Point* best_within(Bytes memory) const;
   /// Appends the plan for a point of front().
   void append(const Point& point, ChainPlan& plan) const;
@@ -58,9 +58,9 @@ class IntervalDp {
   Chain chain_;
   std::int32_t count_;
   Bytes limit_;
-  /// By the interval's first layer, from the last one down, and then by its length.
+  /// Fronts are indexed by the interval's first layer, from the last one down, and then by its length.
   std::vector<std::vector<Front>> fronts_;
-  /// Passing over one, two and more layers, from the first of the intervals being solved.
+  /// Holds what it takes to pass over one, two and more layers, from the start of the intervals being solved.
   std::vector<Pass> passes_;
 };
 

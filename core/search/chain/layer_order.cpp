@@ -30,7 +30,7 @@ class BlockOrderer {
   }
 
  private:
-  /// The block's steps, after an operator for each value that comes in.
+  /// Returns an instance of the block's steps, after an operator for each value that comes in.
   Instance excerpt(Step begin, Step end) {
     local_.resize(steps_.first_result[end_] - first_value_);
     whole_.clear();
@@ -81,7 +81,7 @@ class BlockOrderer {
   const Instance& steps_;
   Step end_;
   Value first_value_;
-  /// The block's number for each value of the pass, and the reverse.
+  /// These map each value of the pass to the block's number for it, and back.
   std::vector<Value> local_;
   std::vector<Value> whole_;
 };

@@ -14,23 +14,22 @@ class ChainBuilder::OptionFinder {
   [[nodiscard]] LayerOptions find() &&;
 
  private:
-  /// Adds the options that keep what is best at this price, and gives the fastest.
+  /// Adds the options that keep what is best at this price, and returns the fastest.
   Option add_options(double price);
   /// Looks for prices between those of two options (Eisner and Severance, 1976).
   void search_between(const Option& fast, const Option& lean, int depth);
-  /// Recomputed values are dropped again after waiting for so many backward steps. Empty if that takes too
-  /// long.
+  /// Returns the backward block with its recomputations, or nothing if that takes too many runs. A recomputed
+  /// value is dropped again after waiting for `patience` backward steps.
   [[nodiscard]] LayerRuns backward_runs(const std::vector<Step>& recomputed, Step patience);
   Option add_option(LayerRuns back);
-  /// Walks back over the forward block from these live values, and gives its peak and the runs that they
-  /// need.
+  /// Fills `runs` with the forward runs that make the wanted values, and returns their peak.
   Bytes forward_runs(std::span<const Value> wanted, LayerRuns& runs);
 
   [[nodiscard]] bool is_local(Value value) const { return builder_.is_local_[value] != 0; }
   [[nodiscard]] double cost_of(const LayerRuns& runs) const;
-  /// Whether that changed anything.
+  /// Marks a value as live or dead, and returns whether that changed anything.
   bool set_live(Value value, bool live);
-  /// Clears and gives the local values that are live.
+  /// Returns the local values that are live, and marks them as dead.
   std::vector<Value> take_live();
 
   ChainBuilder& builder_;
@@ -38,7 +37,7 @@ class ChainBuilder::OptionFinder {
   const Layer& layer_;
   std::vector<Value> inputs_;
   std::vector<Value> outputs_;
-  /// Every value that has been set live since the last take_live.
+  /// Lists every value that has been set live since the last take_live.
   std::vector<Value> touched_;
   LayerOptions found_;
 };

@@ -13,7 +13,7 @@
 namespace remat::search {
 namespace {
 
-/// How often the chains are planned again with the memory that their real peak left over, or went over by.
+/// The chains are planned again up to this often, corrected by how far their real peak missed the budget.
 constexpr int kMostCorrections = 2;
 /// The least peak is sought to within this part of it, each probe with this part of the work.
 constexpr Bytes kPeakResolution = 256;
@@ -21,12 +21,12 @@ constexpr std::int64_t kProbeWorkPart = 16;
 /// The layers at a chain's two ends differ from the others for having no neighbours.
 constexpr std::ptrdiff_t kOutermostLayers = 4;
 
-/// A reversal that is over the budget.
-struct Tower {
+/// Holds a reversal that is over the budget, cut into layers.
+struct LayerChain {
   std::vector<Layer> layers;
   std::vector<Link> links;
   Bytes peak = 0;
-  /// Its chain equals the previous tower's, as those of micro-batches do, so one plan serves both.
+  /// This is true if the chain before has the same links, as with micro-batches, so one plan serves both.
   bool repeats = false;
 };
 
@@ -34,20 +34,20 @@ Bytes peak_between(const Timeline& line, Step begin, Step end) {
   return std::ranges::max(std::span(line.profile.memory).subspan(begin, end - begin));
 }
 
-/// Whether the binomial schedule is as good as any: all but the outermost layers are alike, and have no
-/// choice.
-bool is_uniform(const Tower& tower) {
-  const LayerOptions* middle = tower.links[tower.links.size() / 2].layer;
+/// Returns whether the binomial schedule is as good as any, which holds if all but the outermost layers are
+/// alike and have no choice.
+bool is_uniform(const LayerChain& chain) {
+  const LayerOptions* middle = chain.links[chain.links.size() / 2].layer;
   return middle->options.size() == 1 &&
-         std::ranges::count(tower.links, middle, &Link::layer) + kOutermostLayers >= std::ssize(tower.links);
+         std::ranges::count(chain.links, middle, &Link::layer) + kOutermostLayers >= std::ssize(chain.links);
 }
 
-/// Appends the runs of a tower's plan. False if that makes the order too long.
-bool expand(const Tower& tower, std::span<const Pick> picks, std::size_t max_runs, Order& order) {
+/// Appends the runs of a chain's plan, and returns false if that makes the order too long.
+bool expand(const LayerChain& chain, std::span<const Pick> picks, std::size_t max_runs, Order& order) {
   // The first time round, every forward step runs: some make values that no layer owns.
   std::int32_t visited = 0;
   const auto run = [&](std::int32_t index, const LayerRuns& runs) {
-    const Layer& layer = tower.layers[index];
+    const Layer& layer = chain.layers[index];
     if (index < visited) {
       for (const std::int32_t entry : runs) order.push_back(layer.step_of(entry));
       return;
@@ -55,18 +55,18 @@ bool expand(const Tower& tower, std::span<const Pick> picks, std::size_t max_run
     for (Step step = layer.forward_begin; step < layer.forward_end; ++step) order.push_back(step);
     ++visited;
   };
-  // The picks that have run forward, with their first layers.
+  // This lists the picks that have run forward, with their first layers.
   std::vector<std::pair<std::size_t, std::int32_t>> pending;
   const auto run_forward = [&](std::size_t begin, std::size_t end, std::int32_t layer) {
     for (std::size_t at = begin; at < end; layer += picks[at].length, at += 1 + picks[at].inside) {
       const Pick& pick = picks[pending.emplace_back(at, layer).first];
       const bool is_last = at + 1 + pick.inside == end;
       if (!pick.is_segment()) {
-        const OptionRuns& runs = tower.links[layer].layer->runs[pick.option];
+        const OptionRuns& runs = chain.links[layer].layer->runs[pick.option];
         run(layer, is_last ? runs.alone : runs.through);
       } else if (!is_last) {
         for (std::int32_t passed = layer; passed < layer + pick.length; ++passed) {
-          run(passed, tower.links[passed].layer->pass);
+          run(passed, chain.links[passed].layer->pass);
         }
       }
     }
@@ -77,7 +77,7 @@ bool expand(const Tower& tower, std::span<const Pick> picks, std::size_t max_run
     if (picks[at].is_segment()) {
       run_forward(at + 1, at + 1 + picks[at].inside, layer);
     } else {
-      run(layer, tower.links[layer].layer->runs[picks[at].option].back);
+      run(layer, chain.links[layer].layer->runs[picks[at].option].back);
     }
   }
   return order.size() <= max_runs;
@@ -85,15 +85,15 @@ bool expand(const Tower& tower, std::span<const Pick> picks, std::size_t max_run
 
 class Planner {
  public:
-  Planner(const Timeline& line, std::vector<Tower> towers, const ChainSettings& settings, Stop stop)
-      : line_(line), settings_(settings), stop_(stop), builder_(line), towers_(std::move(towers)) {
+  Planner(const Timeline& line, std::vector<LayerChain> chains, const ChainSettings& settings, Stop stop)
+      : line_(line), settings_(settings), stop_(stop), builder_(line), chains_(std::move(chains)) {
     best_.order = file_order(line.steps);
     best_score_ = evaluate(line.steps, best_.order);
   }
 
   ChainOutcome plan() && {
-    if (towers_.empty()) return std::move(best_);
-    build_chains();
+    if (chains_.empty()) return std::move(best_);
+    build_links();
     fit_budget();
     best_.met_run_cap = was_too_long_;
     if (best_score_.peak > settings_.budget) find_least_memory();
@@ -101,19 +101,18 @@ class Planner {
   }
 
  private:
-  void build_chains() {
-    for (const Tower* previous = nullptr; Tower & tower : towers_) {
-      tower.peak = peak_between(line_, tower.layers.front().forward_begin, tower.layers.front().backward_end);
-      tower.links = builder_.build(tower.layers);
-      tower.repeats = previous != nullptr && previous->links == tower.links;
-      previous = &tower;
-      if (!tower.repeats) layer_count_ += std::ssize(tower.links);
-      for (const Link& link : tower.links) floor_ = std::max(floor_, link.layer->least_peak + link.ambient);
+  void build_links() {
+    for (const LayerChain* previous = nullptr; LayerChain & chain : chains_) {
+      chain.peak = peak_between(line_, chain.layers.front().forward_begin, chain.layers.front().backward_end);
+      chain.links = builder_.build(chain.layers);
+      chain.repeats = previous != nullptr && previous->links == chain.links;
+      previous = &chain;
+      if (!chain.repeats) layer_count_ += std::ssize(chain.links);
+      for (const Link& link : chain.links) floor_ = std::max(floor_, link.layer->least_peak + link.ambient);
     }
   }
 
-  /// Plans the chains for this much memory, keeps the order if it is the best so far, and gives its real
-  /// peak.
+  /// Plans the chains for this much memory, keeps the order if it is the best yet, and returns its real peak.
   std::optional<Bytes> attempt(Bytes memory, std::int64_t work) {
     Order order;
     Step done = 0;
@@ -121,16 +120,18 @@ class Planner {
       for (; done < end; ++done) order.push_back(done);
     };
     std::optional<ChainPlan> plan;
-    for (const Tower& tower : towers_) {
-      if (!tower.repeats) plan.reset();
-      if (tower.peak <= memory) continue;
+    for (const LayerChain& chain : chains_) {
+      if (!chain.repeats) plan.reset();
+      if (chain.peak <= memory) continue;
       if (stop_.requested() || memory < floor_) return {};
-      if (!plan) plan = plan_chain(tower.links, memory, work / layer_count_ * std::ssize(tower.links));
+      if (!plan)
+        plan = plan_chain(chain.links, memory, work / layer_count_ * std::ssize(chain.links),
+                          settings_.techniques);
       if (!plan) return {};
-      copy_up_to(tower.layers.front().forward_begin);
-      was_too_long_ = !expand(tower, plan->picks, settings_.max_runs, order);
+      copy_up_to(chain.layers.front().forward_begin);
+      was_too_long_ = !expand(chain, plan->picks, settings_.max_runs, order);
       if (was_too_long_) return {};
-      done = tower.layers.front().backward_end;
+      done = chain.layers.front().backward_end;
     }
     copy_up_to(line_.size());
     drop_needless_runs(line_.steps, order);
@@ -144,7 +145,7 @@ class Planner {
 
   /// The chains count some memory twice, so a plan for a little more than the budget may still fit it.
   void fit_budget() {
-    const bool goes_deep = layer_count_ <= IntervalDp::kLongest && !std::ranges::all_of(towers_, is_uniform);
+    const bool goes_deep = layer_count_ <= IntervalDp::kLongest && !std::ranges::all_of(chains_, is_uniform);
     const std::int64_t work = settings_.work + (goes_deep ? settings_.deep_work : 0);
     Bytes memory = settings_.budget;
     for (int corrections = 0; corrections <= kMostCorrections; ++corrections) {
@@ -172,7 +173,7 @@ class Planner {
   ChainSettings settings_;
   Stop stop_;
   ChainBuilder builder_;
-  std::vector<Tower> towers_;
+  std::vector<LayerChain> chains_;
   std::int64_t layer_count_ = 0;
   /// No chain has a plan in less memory.
   Bytes floor_ = 0;
@@ -184,16 +185,16 @@ class Planner {
 }  // namespace
 
 ChainOutcome plan_as_chains(const Timeline& line, const ChainSettings& settings, Stop stop) {
-  std::vector<Tower> towers;
+  std::vector<LayerChain> chains;
   Order order = file_order(line.steps);
   for (const Reversal& reversal : find_reversals(line, 0, line.size(), settings.budget)) {
     if (peak_between(line, reversal.begin, reversal.end) <= settings.budget || stop.requested()) continue;
-    towers.push_back({cut_into_layers(line, reversal, settings.grain)});
-    if (settings.reorders_blocks) reorder_blocks(line, towers.back().layers, order);
+    chains.push_back({cut_into_layers(line, reversal, settings.grain)});
+    if (settings.reorders_blocks) reorder_blocks(line, chains.back().layers, order);
   }
-  if (std::ranges::is_sorted(order)) return Planner(line, std::move(towers), settings, stop).plan();
+  if (std::ranges::is_sorted(order)) return Planner(line, std::move(chains), settings, stop).plan();
   const Timeline reordered = timeline_of(line.steps, order);
-  ChainOutcome outcome = Planner(reordered, std::move(towers), settings, stop).plan();
+  ChainOutcome outcome = Planner(reordered, std::move(chains), settings, stop).plan();
   outcome.order = origins(reordered.steps, outcome.order);
   return outcome;
 }

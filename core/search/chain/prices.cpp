@@ -7,9 +7,9 @@
 namespace remat::search {
 namespace {
 
-/// Deeper nesting is left to the binomial schedule. Also bounds the depth of recursion.
+/// Deeper nesting is left to the binomial schedule. This also bounds the depth of recursion.
 constexpr std::size_t kDeepest = 40;
-/// Enough layers to stand for the chain, and enough steps for prices to settle.
+/// So many layers can stand for the chain, and prices settle in so many steps.
 constexpr std::size_t kSampleSize = 64;
 constexpr int kNewtonSteps = 6;
 

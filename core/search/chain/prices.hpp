@@ -6,14 +6,14 @@
 
 namespace remat::search {
 
-/// The price of a kept byte at each depth of nesting, from the outside in.
+/// Holds the price of a kept byte at each depth of nesting, from the outside in.
 using Prices = std::vector<double>;
 
-/// Prices at which a typical layer costs the same at every depth, counting a pass over it for each level.
+/// Returns prices at which a typical layer costs the same at every depth, counting a pass for each level.
 /// That is where the best plan of a long chain stands: no layer gains by moving in or out.
 [[nodiscard]] Prices balanced_prices(Chain chain, double outermost);
 
-/// The outermost prices between which plans differ.
+/// Plans differ only while the outermost price lies in this range.
 struct PriceRange {
   double low = 0;
   double high = 0;

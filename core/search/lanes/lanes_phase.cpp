@@ -1,5 +1,3 @@
-#include "search/lanes/lanes_phase.hpp"
-
 #include <array>
 #include <utility>
 
@@ -9,6 +7,7 @@
 #include "search/lanes/bound.hpp"
 #include "search/lanes/list_scheduler.hpp"
 #include "search/lanes/prune.hpp"
+#include "search/phase.hpp"
 
 // The search goes through fixed numbers of lanes, up to the first that is no less than the problem's, and
 // dispatches every order that it finds on the problem's lanes. What it does at each number does not depend on

@@ -7,11 +7,11 @@
 
 namespace remat::search {
 
-/// A plan that is written from its end, following a timeline backwards, and can be cut back to any length.
+/// Holds a plan that is written from its end, following a timeline backwards, and can be cut back at will.
 /// A value is live when a run that is already written reads it, and none makes it in time.
 class BackwardPlan {
  public:
-  /// A run, with the state in which it was written.
+  /// Records a run, with the state in which it was written.
   struct Entry {
     Step op = kNone;
     Step position = 0;
@@ -24,7 +24,7 @@ class BackwardPlan {
       : steps_(steps), slot_(steps.value_count(), kNone), position_(steps.count()) {}
 
   [[nodiscard]] const Instance& steps() const { return steps_; }
-  /// The last run of the plan comes first.
+  /// Returns the runs written so far. The last run of the plan comes first.
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   /// The timeline's steps before this one are still to be written.
@@ -33,16 +33,16 @@ class BackwardPlan {
   [[nodiscard]] bool is_live(Value value) const { return slot_[value] != kNone; }
   [[nodiscard]] std::span<const Value> live_values() const { return live_values_; }
   [[nodiscard]] Bytes live() const { return live_; }
-  /// The last step still to be written that reads the value, or else the one that makes it.
+  /// Returns the last step still to be written that reads the value, or else the one that makes it.
   [[nodiscard]] Step previous_use(Value value) const;
-  /// Whether a run of the operator, written next, would serve any reader or be required.
+  /// Returns whether a run of the operator, written next, would serve any reader or be required.
   [[nodiscard]] bool is_needed(Step op) const;
-  /// The memory in use while the operator runs, if it is written next.
+  /// Returns the memory in use while the operator runs, if it is written next.
   [[nodiscard]] Bytes memory_during(Step op) const;
 
   /// Goes past the timeline's next step, writing its run if that is needed.
   void advance();
-  /// Gives the memory in use during the run.
+  /// Puts a run of the operator before those written so far, and returns the memory in use during it.
   Bytes write(Step op);
   /// Goes back to just before the entry with this index was written.
   void cut_back(std::size_t size);
@@ -54,7 +54,7 @@ class BackwardPlan {
 
   const Instance& steps_;
   std::vector<Entry> entries_;
-  /// The values in the order in which they became live or dead.
+  /// Lists the values in the order in which they became live or dead.
   std::vector<Value> log_;
   std::vector<Value> live_values_;
   std::vector<std::int32_t> slot_;

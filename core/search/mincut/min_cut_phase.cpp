@@ -1,8 +1,8 @@
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "graph/random.hpp"
-#include "search/heuristics.hpp"
 #include "search/mincut/min_cut_plan.hpp"
 #include "search/recipe_phase.hpp"
 #include "search/structure/base_order.hpp"
@@ -13,29 +13,32 @@ namespace {
 using Source = BaseOrder::Source;
 using Sorted = BaseOrder::Sorted;
 
-/// Most often best first, as are the horizons.
-constexpr std::array<BaseOrder, 8> kRecipes{{{Source::kGiven, Sorted::kNeither, 0},
-                                             {Source::kSpine, Sorted::kForward, 0},
-                                             {Source::kLongestPaths, Sorted::kNeither, 0},
-                                             {Source::kFile, Sorted::kNeither, 0},
-                                             {Source::kSpine, Sorted::kNeither, 1},
-                                             {Source::kGiven, Sorted::kForward, 1},
-                                             {Source::kLongestPaths, Sorted::kForward, 1},
-                                             {Source::kSpine, Sorted::kForward, 2}}};
+/// Those that are most often best come first, as do the horizons.
+constexpr std::array<BaseOrder, 6> kRecipes{{{Source::kGiven, Sorted::kNeither, 1},
+                                             {Source::kLongestPaths, Sorted::kForward, 2},
+                                             {Source::kSpine, Sorted::kForward, 4},
+                                             {Source::kFile, Sorted::kNeither, 1},
+                                             {Source::kLongestPaths, Sorted::kNeither, 1},
+                                             {Source::kGiven, Sorted::kForward, 2}}};
 constexpr std::size_t kQuickRecipes = 4;
-constexpr std::array<double, 4> kHorizons{0.02, 0.005, 0.1, 0.3};
+constexpr std::array<double, 3> kHorizons{0.02, 0.3, 0.005};
 /// One horizon takes about half of this for each operator. A task may always try that one.
 constexpr std::int64_t kLeastWorkPerOp = 600;
+/// A tight budget takes nested cuts, whose work is more than linear. This much more suffices on real
+/// networks.
+constexpr std::int64_t kNestingWork = 3'000'000;
 /// At normal effort, this is enough for all horizons, and as much again untangles the passes. The caps keep a
 /// task to about a second.
 constexpr std::int64_t kWorkPerOp = 4'000;
 constexpr std::int64_t kMaxTaskWork = 200'000'000;
 constexpr std::int64_t kMaxUntangleWork = 30'000'000;
-/// The work of all recipes together.
+/// This caps the work of all recipes together.
 constexpr std::int64_t kPhaseWork = 600'000'000;
-/// The budgets that a search for the least peak tries, and how many of those may take all of a task's work.
+/// A search for the least peak tries so many budgets, of which so many may take all of a task's work.
 constexpr int kProbes = 6;
 constexpr int kFailedProbes = 3;
+/// The first of those budgets is above the bound by this part of it.
+constexpr Bytes kFirstProbePart = 600;
 
 class MinCutPhase final : public RecipePhase {
  public:
@@ -57,7 +60,7 @@ class MinCutPhase final : public RecipePhase {
         make_timeline(request_.instance, base, task.plain, for_time ? request_.room() : task.least_room);
     const std::int64_t work =
         std::max(scale_work(effort_, std::min(kWorkPerOp * count, kMaxTaskWork)), kLeastWorkPerOp * count);
-    return {origins(line.steps, for_time ? fastest(line, task, WorkLimit(work, stop))
+    return {origins(line.steps, for_time ? fastest(line, task, WorkLimit(work + kNestingWork, stop))
                                          : leanest(line, task, WorkLimit(kFailedProbes * work, stop)))};
   }
 
@@ -71,27 +74,32 @@ class MinCutPhase final : public RecipePhase {
           (best.order.empty() || score.rank_within(budget) < best.score.rank_within(budget))) {
         best = {std::move(order), score};
       }
-      if (work.left() < kLeastWorkPerOp / 2 * line.size()) break;
+      if (work.left() < kLeastWorkPerOp / 2 * line.size() + kNestingWork) break;
     }
     return best.order;
   }
 
-  /// Empty unless it gets below the least peak so far.
+  /// Returns no order unless it gets below the least peak so far.
   [[nodiscard]] Order leanest(const Timeline& line, const Task& task, WorkLimit work) const {
     const std::int64_t probe_work = work.left() / kFailedProbes;
-    Bytes too_little = task.least_room - 1;
-    Bytes enough = task.enough_room;
+    // The answer is mostly near the bound, so the distance from there is bisected on a logarithmic scale.
+    const Bytes floor = task.least_room;
+    Bytes too_little = 0;
+    Bytes enough = task.enough_room - floor;
     Order best;
-    for (int probe = 0; probe < kProbes && too_little + 1 < enough && !work.exhausted(); ++probe) {
-      const Bytes budget = too_little + (enough - too_little + 2) / 3;
+    Bytes extra = floor / kFirstProbePart;
+    for (int probe = 0; probe < kProbes && extra < enough - enough / 8 && !work.exhausted(); ++probe) {
       WorkLimit for_probe = work.part(probe_work);
-      Order order = plan_by_min_cuts(line, {budget, kHorizons.front(), request_.max_runs()}, for_probe);
-      const Bytes peak = order.empty() ? enough : evaluate(line.steps, order).peak;
-      if (peak > budget) too_little = budget;
-      if (peak < enough) {
-        enough = peak;
+      Order order =
+          plan_by_min_cuts(line, {floor + extra, kHorizons.front(), request_.max_runs()}, for_probe);
+      const Bytes reached = order.empty() ? enough : evaluate(line.steps, order).peak - floor;
+      if (reached < enough) {
+        enough = reached;
         best = std::move(order);
       }
+      if (reached > extra) too_little = extra + 1;
+      if (too_little == 0) break;
+      extra = static_cast<Bytes>(std::sqrt(static_cast<double>(too_little) * static_cast<double>(enough)));
     }
     return best;
   }

@@ -1,6 +1,7 @@
 #include "search/mincut/min_cut_plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <ranges>
@@ -11,13 +12,15 @@
 namespace remat::search {
 namespace {
 
-/// Prices are sought from this many times below a reversal's natural price to as many above, and to within
-/// the factor after it.
-constexpr double kPriceRange = 16;
+// Prices are given as multiples of a reversal's natural price.
+/// One price for the whole reversal is sought in this range, and to within the last factor. Above the range,
+/// whole segments would be recomputed many times over.
+constexpr double kLowestPrice = 1.0 / 16;
+constexpr double kHighestPrice = 1.5;
 constexpr double kFinestFactor = 1.005;
-/// Above this multiple of the natural price, whole segments are recomputed many times over. Nesting them, as
-/// a rising price does, may be cheaper.
-constexpr double kNestingPrice = 1.5;
+/// If that takes more than the natural price, it is cheaper to start lower and to raise the price only where
+/// memory runs out. The likeliest starting price comes first.
+constexpr std::array kStartingPrices{0.5, 1.0, 0.125};
 
 /// Finds the best way to write one reversal onto the plan.
 class PriceSearch {
@@ -29,15 +32,21 @@ class PriceSearch {
   /// The best price is mostly the lowest that never has to be raised.
   bool write(WorkLimit& work) {
     const double natural = natural_price();
-    double low = natural / kPriceRange;
-    double high = natural * kPriceRange;
+    double low = natural * kLowestPrice;
+    double high = natural * kHighestPrice;
     WorkLimit for_bisection = work.part(work.left() / 2);
+    const auto suffices = [&](double price) {
+      return try_price(price, false, for_bisection) != PricedPass::Outcome::kPriceTooLow;
+    };
+    if (!suffices(high)) low = high;
+    if (fits_as_it_is_) return true;
     while (high > low * kFinestFactor && !for_bisection.exhausted()) {
       const double middle = std::sqrt(low * high);
-      (try_price(middle, false, for_bisection) == PricedPass::Outcome::kPriceTooLow ? low : high) = middle;
-      if (fits_as_it_is_) return true;
+      (suffices(middle) ? high : low) = middle;
     }
-    if (!best_ || high > kNestingPrice * natural) try_price(natural, true, work);
+    for (const double multiple : kStartingPrices) {
+      if ((!best_ || high > natural) && !work.exhausted()) try_price(multiple * natural, true, work);
+    }
     if (!best_) return false;
     plan_.cut_back(start_);
     plan_.restore(best_entries_, reversal_.begin);
@@ -63,7 +72,7 @@ class PriceSearch {
                      .price = price,
                      .horizon = 1 + settings_.horizon_share * (reversal_.end - reversal_.begin),
                      .persists = persists,
-                     .max_time = best_ ? best_->time : settings_.max_time,
+                     .max_time = best_ && best_->peak <= settings_.budget ? best_->time : settings_.max_time,
                      .max_runs = settings_.max_runs},
                     work);
     const PricedPass::Outcome outcome = pass.write_down_to(reversal_.begin);

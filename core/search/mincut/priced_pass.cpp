@@ -15,7 +15,7 @@ constexpr int kBisections = 2;
 /// Each move of a recomputation to a point with more room changes the room that it needs; a few moves settle
 /// it.
 constexpr int kMostPlacements = 4;
-/// The work of writing a run, besides its edges.
+/// Writing a run takes this much work, besides its edges.
 constexpr std::int64_t kStepsPerRun = 6;
 
 struct CutCosts {
@@ -50,7 +50,7 @@ PricedPass::PricedPass(BackwardPlan& plan, RecomputeCut& cut, const Terms& terms
       settled_(start_) {}
 
 PricedPass::Outcome PricedPass::write_down_to(Step position) {
-  // The furthest point at which memory has run out, and what the last cut there had to gain.
+  // Memory has run out as far back as `obstacle`, where the last cut had to free `gain`.
   Step obstacle = plan_.position() + 1;
   Bytes gain = 0;
   while (plan_.position() > position) {

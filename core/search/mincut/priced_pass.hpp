@@ -12,11 +12,11 @@ class PricedPass {
  public:
   struct Terms {
     Bytes budget = 0;
-    /// The time that a byte is worth when it is held for very long.
+    /// A byte that is held for very long costs this much time.
     double price = 0;
     /// A byte held for this many steps costs half as much.
     double horizon = 1;
-    /// Where a cut at that price is not enough: whether to raise the price, and at last the budget.
+    /// If set, the pass raises the price, and at last the budget, where a cut at that price is not enough.
     bool persists = false;
     Time max_time = kMaxValue;
     std::size_t max_runs = 0;
@@ -26,14 +26,14 @@ class PricedPass {
   PricedPass(BackwardPlan& plan, RecomputeCut& cut, const Terms& terms, WorkLimit& work);
 
   [[nodiscard]] Outcome write_down_to(Step position);
-  /// No step takes more memory. It is the budget, unless that had to be raised.
+  /// Returns the most memory that a step may take. It is the budget, unless that had to be raised.
   [[nodiscard]] Bytes ceiling() const { return ceiling_; }
   [[nodiscard]] bool met_overflow() const { return met_overflow_; }
 
  private:
   struct Effect {
     Bytes gain = 0;
-    /// How far memory rises during the recomputation, above what is live after it.
+    /// During the recomputation, memory rises this far above what is live after it.
     Bytes rise = 0;
   };
 
@@ -49,9 +49,9 @@ class PricedPass {
   WorkLimit& work_;
   double raised_price_;
   Bytes ceiling_;
-  /// The last cut's rise, as a guess at the next one's.
+  /// The last cut's rise serves as a guess at the next one's.
   Bytes headroom_ = 0;
-  /// The plan's size at the start, and after the last cut.
+  /// The plan had these sizes at the start and after the last cut.
   std::size_t start_;
   std::size_t settled_;
   bool met_overflow_ = false;

@@ -1,7 +1,6 @@
 #include <array>
 
 #include "graph/random.hpp"
-#include "search/heuristics.hpp"
 #include "search/order/rankings.hpp"
 #include "search/order/tidy.hpp"
 #include "search/order/untangle.hpp"
@@ -11,30 +10,25 @@ namespace remat::search {
 namespace {
 
 struct Recipe {
-  /// Null to untangle the best order so far.
+  /// Makes the order to start from. Without one, the recipe untangles the best order so far.
   Order (*base)(const Instance&) = nullptr;
-  /// For list_by_pieces, or negative to leave the graph whole.
+  /// This goes to list_by_pieces. A negative share leaves the graph whole.
   double ignored_share = -1;
   bool pulls_inputs = true;
 };
 
-/// Most often best first. Each effort ends by untangling, once for a low mean and once for a low peak.
-constexpr std::array<Recipe, 18> kRecipes{{{depth_first_order, 0.15, true},
-                                           {level_order},
+/// Those that are most often best come first. Each effort ends by untangling, once for a low mean and once
+/// for a low peak.
+constexpr std::array<Recipe, 12> kRecipes{{{depth_first_order, 0.15, true},
                                            {level_order, 0.15, false},
                                            {file_order},
                                            {cuthill_mckee_order},
+                                           {depth_first_order, 0.5, true},
                                            {spine_order},
                                            {},
                                            {},
-                                           {level_order, 0, false},
-                                           {depth_first_order, 0.5, true},
-                                           {level_order, 0.5, false},
-                                           {file_order, 0.15, false},
                                            {depth_first_order, 0, true},
-                                           {level_order, 0.04, false},
-                                           {level_order, 0.3, true},
-                                           {level_order, 0.7, false},
+                                           {level_order},
                                            {},
                                            {}}};
 constexpr std::size_t kQuickRecipes = 8;
@@ -71,7 +65,7 @@ class OrderPhase final : public RecipePhase {
     }
     const std::int64_t work = std::min(kUntangleWorkPerOp * instance.count(), kMaxUntangleWork);
     return {untangle(instance, task.plain,
-                     {.squarings = task.recipe % 2 == 0 ? 2 : 5,
+                     {.power = task.recipe % 2 == 0 ? 4 : 32,
                       .work = scale_work(effort_, work),
                       .seed = mix(request_.options.seed, task.recipe)})};
   }

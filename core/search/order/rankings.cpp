@@ -24,7 +24,7 @@ constexpr std::int32_t kMostFeeders = 6;
 /// a short cut between distant parts.
 constexpr std::int64_t kHubRatio = 4;
 
-/// The list's operators in post-order, visiting each one's inputs as `inputs` has them.
+/// Returns the list's operators in post-order, visiting each one's inputs as `inputs` has them.
 Order post_order(const Adjacency& inputs, const std::vector<Op>& list) {
   Order order;
   order.reserve(inputs.size());
@@ -74,7 +74,7 @@ std::vector<std::int32_t> ancestor_counts(const Instance& instance) {
   return counts;
 }
 
-/// A counting sort: stable, for keys from 0 up to the number of operators.
+/// Sorts stably by counting. Keys must be at least 0 and below the number of operators.
 std::vector<Op> sort_by_key(const std::vector<Op>& ops, const std::vector<std::int32_t>& key) {
   std::vector<std::int32_t> begin(ops.size() + 1);
   for (const Op op : ops) ++begin[key[op] + 1];
@@ -134,7 +134,7 @@ void breadth_first(const Instance& instance, Op start, std::vector<Op>& list,
 }  // namespace
 
 Order depth_first_order(const Instance& instance) {
-  // Sethi and Ullman's numbers, as if the graph were a tree.
+  // `need` holds Sethi and Ullman's numbers, as if the graph were a tree.
   std::vector<Bytes> need(instance.count());
   const std::vector<std::int32_t> depth = depths(instance);
   const auto goes_first = [&](Op a, Op b) {

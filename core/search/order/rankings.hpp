@@ -2,17 +2,17 @@
 
 #include "search/instance.hpp"
 
-// Ways to list every operator once. None looks at names, and ids only break ties.
+// Each of these lists every operator once. None looks at names, and ids only break ties.
 namespace remat::search {
 
 /// Finishes one branch before the next, starting with the one that needs most room beyond what it leaves.
 [[nodiscard]] Order depth_first_order(const Instance& instance);
 
-/// By the longest path from a source, so that side branches run when the main line passes them.
+/// Sorts by the longest path from a source, so that side branches run when the main line passes them.
 [[nodiscard]] Order level_order(const Instance& instance);
 
-/// The same, but all of a level that read one shared value run together, as in a stationary dataflow. A block
-/// of products then holds the operands of one side only.
+/// Sorts by level too, but all of a level that read one shared value run together, as in a stationary
+/// dataflow. A block of products then holds the operands of one side only.
 [[nodiscard]] Order stationary_order(const Instance& instance);
 
 /// Follows a spine: the path back from the end that always takes the input with the most ancestors. What the

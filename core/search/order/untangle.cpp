@@ -14,7 +14,7 @@
 namespace remat::search {
 namespace {
 
-/// How often a branch takes along what hangs on it.
+/// A branch takes along what hangs on it in this share of the moves.
 constexpr double kFollowShare = 0.7;
 /// A kick moves at least this share of the runs, and may add to the sum a share drawn from this range.
 constexpr double kLeastKickShare = 0.02;
@@ -129,11 +129,11 @@ class Untangler {
 
   [[nodiscard]] double weight(Op run, Bytes memory) const {
     double value = static_cast<double>(memory) * scale_;
-    for (std::int32_t i = 0; i < settings_.squarings; ++i) value *= value;
+    for (std::int32_t power = 1; power < settings_.power; power *= 2) value *= value;
     return value * emphasis_[run];
   }
 
-  /// Whether the trial keeps to the allowed peak and adds less than this to the sum.
+  /// Returns whether the trial keeps to the allowed peak and adds less than `tolerance` to the sum.
   bool is_within(double tolerance) {
     const auto kill = [&](Value value) { return !runs_.users[value].empty(); };
     const auto revive = [&](Value value) {
@@ -177,7 +177,7 @@ class Untangler {
   Profile profile_;
   Bytes allowed_peak_;
   double scale_;
-  /// How much memory matters at each run.
+  /// Weighs how much memory matters at each run.
   std::vector<double> emphasis_;
   /// These hold the number of the last move for which they were true.
   std::vector<std::int32_t> in_branch_;

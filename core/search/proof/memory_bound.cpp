@@ -11,9 +11,9 @@
 namespace remat::search {
 namespace {
 
-/// About one layer of a network, which the exact search can finish.
+/// A neighbourhood is about one layer of a network, which the exact search can finish.
 constexpr std::size_t kNeighbourhoodOps = 40;
-/// How many of the fullest steps get a neighbourhood, and how many of the largest.
+/// This many of the fullest steps get a neighbourhood, and as many of the largest.
 constexpr std::size_t kNeighbourhoods = 24;
 /// Ranking the pivots, and each neighbourhood, may take this part of the work that is left.
 constexpr int kWorkPart = 4;
@@ -22,8 +22,8 @@ MemoryBound step_with_inputs(const Instance& instance, Op op) {
   return {bare_step(instance, op), op, {instance.reads[op].begin(), instance.reads[op].end()}};
 }
 
-/// An operator and its nearest ancestors. Any plan for the whole holds a plan for this that is no fuller.
-/// `local` is all kNone, before and after.
+/// Returns an operator and its nearest ancestors. Any plan for the whole holds a plan for these that is no
+/// fuller. `local` must be all kNone, and is left so.
 Instance neighbourhood(const Instance& instance, Op centre, std::vector<Value>& local) {
   std::vector<Op> ops{centre};
   for (std::size_t next = 0; next < ops.size(); ++next) {
@@ -74,7 +74,7 @@ void append_largest(std::vector<std::pair<Bytes, Op>> amounts, std::vector<Op>& 
   }
 }
 
-/// The operators that wait longest for the fullest steps' values, then those with the largest steps.
+/// Returns the operators that wait longest for the fullest steps' values, then those with the largest steps.
 std::vector<Op> tight_places(const Instance& instance, const Order& order, const std::vector<Bytes>& memory) {
   std::vector<std::pair<Bytes, Op>> amounts;
   std::vector<Op> last_reader(instance.count(), kNone);

@@ -4,16 +4,16 @@
 #include "search/instance.hpp"
 #include "search/work.hpp"
 
-// Budgets below which no plan exists, on any number of lanes, in an instance's operators, values and bytes.
+// No plan fits below these bounds, on any lanes. They are in an instance's operators, values and bytes.
 namespace remat::search {
 
-/// The largest single step, with its inputs. Linear time.
+/// Returns the memory of the largest single step with its inputs, in linear time.
 [[nodiscard]] MemoryBound largest_step(const Instance& instance);
 
-/// Which plans a bound is about.
+/// Says which plans a bound is about.
 enum class Plans : std::uint8_t {
   kAll,
-  /// Those that spend no time on recomputation.
+  /// The bound holds only for plans that spend no time on recomputation.
   kFastest,
 };
 

@@ -1,7 +1,6 @@
-#include "search/proof/phases.hpp"
-
 #include <utility>
 
+#include "search/phase.hpp"
 #include "search/proof/binomial_bound.hpp"
 #include "search/proof/exact.hpp"
 #include "search/proof/memory_bound.hpp"
@@ -13,14 +12,14 @@
 namespace remat::search {
 namespace {
 
-// Steps at normal effort, of 5 to 10 ns each.
+// These limits count steps at normal effort, of 5 to 10 ns each.
 /// A tenth of these reaches the full bound on training graphs, where the first pivot decides. Random graphs
 /// need all.
 constexpr std::int64_t kTimeBoundSteps = 50'000'000;
 constexpr std::int64_t kCutSteps = 20'000'000;
 /// A neighbourhood that has not yielded by then seldom does.
 constexpr std::int64_t kNeighbourhoodSteps = 4'000'000;
-/// Enough for the hardest published graph that can be proved, ResNet-50 at half its memory.
+/// This is enough for the hardest published graph that can be proved, ResNet-50 at half its memory.
 constexpr std::int64_t kExactSteps = 120'000'000;
 
 enum class Bound : std::uint8_t { kStep, kTime, kMemory, kFastestPeak };

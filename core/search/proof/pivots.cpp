@@ -18,7 +18,7 @@ constexpr std::int64_t kMostBatches = 256;
 constexpr std::int32_t kMinRadius = 256;
 constexpr std::int32_t kMaxRadius = 1 << 17;
 
-/// For a batch of pivots: the step, with the ancestors' values that it or a descendant reads.
+/// Appends for each pivot the memory of its step and of the ancestors' values that it or a descendant reads.
 void append_forced_memory(const Instance& instance, std::span<const Op> pivots, std::vector<Bytes>& forced) {
   std::vector<std::uint64_t> above(instance.count());
   for (std::size_t i = 0; i < pivots.size(); ++i) above[pivots[i]] = std::uint64_t{1} << i;
@@ -51,7 +51,7 @@ void append_forced_memory(const Instance& instance, std::span<const Op> pivots, 
   for (std::size_t i = 0; i < pivots.size(); ++i) forced.push_back(sums[i] + instance.step_mem[pivots[i]]);
 }
 
-/// For each score, how far away the nearest better one is. Of equal scores the earlier is better.
+/// Returns how far each score is from the nearest better one. Of equal scores the earlier is better.
 std::vector<std::size_t> isolation(const std::vector<Bytes>& scores) {
   std::vector<std::size_t> distance(scores.size(), scores.size());
   std::vector<std::size_t> unbeaten;
@@ -110,8 +110,7 @@ Pivots::Pivots(const Instance& instance, const Order& plain)
   }
 }
 
-/// At most `count` of the steps above the level, in order: the fullest, and the fullest of each equal
-/// stretch.
+/// Returns in order up to `count` steps above the level: the fullest, and the fullest of each equal stretch.
 std::vector<Op> Pivots::sample_above(Bytes level, std::size_t count) const {
   std::vector<Op> above = order_;
   std::erase_if(above, [&](Op op) { return memory_at(op) <= level; });

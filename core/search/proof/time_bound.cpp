@@ -12,20 +12,20 @@
 namespace remat::search {
 namespace {
 
-/// A time in fixed point, so that flows are exact although prices are fractions.
+/// Ticks count time in fixed point, so that flows are exact although prices are fractions.
 using Ticks = std::int64_t;
 
 /// The search for the best price of memory ends this close to it.
 constexpr double kTolerance = 1e-4;
 constexpr int kMaxPrices = 40;
 
-/// What one pivot proves: every plan recomputes operators whose `shares` add up to `value` or more.
+/// One pivot proves that every plan recomputes operators whose `shares` add up to `value` or more.
 struct Charge {
   Ticks value = 0;
   std::vector<std::pair<Op, Ticks>> shares;
 };
 
-/// A way to pass the pivot. At a price for memory it costs `time + price * excess`.
+/// A cut is a way to pass the pivot. At a price for memory it costs `time + price * excess`.
 struct Cut {
   double time = 0;
   double excess = 0;
@@ -38,7 +38,7 @@ class Charger {
     for (Ticks& ticks : unclaimed_) ticks <<= shift;
   }
 
-  /// The Lagrangian bound at the best price, found by intersecting the best cuts on either side of it.
+  /// Returns the Lagrangian bound at the best price, which it finds by intersecting cuts on either side.
   [[nodiscard]] Charge charge(Op pivot, WorkLimit& work) const {
     const Bytes room = budget_ - bare_step(instance_, pivot);
     if (room < 0) return {};
@@ -63,7 +63,7 @@ class Charger {
     return best;
   }
 
-  /// A fractional knapsack that leaves out the ancestors of what is dropped, but sees the whole instance.
+  /// Solves a fractional knapsack that sees the whole instance, but not the ancestors of what is dropped.
   [[nodiscard]] Charge rough_charge(Op pivot) const {
     const Bytes room = budget_ - bare_step(instance_, pivot);
     if (room < 0) return {};
@@ -95,10 +95,10 @@ class Charger {
         std::min(price * static_cast<double>(bytes), static_cast<double>(MaxFlow::kUnbounded)));
   }
 
-  /// The cost of all the room, rounded up by more than `cost_of` can be in error.
+  /// Returns the cost of all the room, rounded up by more than `cost_of` can be in error.
   static Ticks credit_for(double price, Bytes room) { return cost_of(price * (1 + 0x1p-48), room) + 1; }
 
-  /// The time for each byte of the dearest operator whose bytes no longer fit, or 0 if all do.
+  /// Returns the time for each byte of the dearest operator whose bytes no longer fit, or 0 if all do.
   [[nodiscard]] double knapsack_price(const std::vector<std::pair<Op, Bytes>>& waiting, Bytes room) const {
     std::vector<std::pair<double, Bytes>> items;
     for (const auto& [op, bytes] : waiting) {

@@ -5,14 +5,11 @@
 #include <optional>
 #include <vector>
 
-#include "job/job.hpp"
-#include "search/request.hpp"
+#include "search/portfolio_job.hpp"
 
 namespace remat::search {
 
-class PortfolioJob;
-
-/// One search of a series: the series' problem and options, with these settings in place of their own.
+/// A query is one search of a series. Its settings replace those of the series' problem and options.
 struct Query {
   Goal goal = Goal::kLeastTime;
   Effort effort = Effort::kNormal;
@@ -22,32 +19,39 @@ struct Query {
   bool any_plan = false;
   Bytes budget = kMaxValue;
   double gap = 0;
+  /// Ends the search if no plan can be this fast.
+  Time wanted_time = kMaxValue;
+  Economy economy;
 
   bool operator==(const Query&) const = default;
 };
 
-/// A job that runs one search after another, each chosen by the results of those before.
+/// This job runs one search after another, each chosen by the results of those before. The searches share
+/// the best order without recomputation, and start from each other's plans.
 class Series : public Job {
  public:
   std::vector<Message> next_round() final;
   [[nodiscard]] Message run(const Message& task, Stop stop) const final;
   void absorb(const std::vector<Message>& results) final;
   [[nodiscard]] double progress() const final;
+  /// Returns PortfolioJob::report for the search in progress.
+  [[nodiscard]] PhaseReport report() const { return current_->report(); }
 
  protected:
   /// Progress takes the series to have `expected_queries` of equal length. Throws as check_request does.
   Series(Problem problem, SearchOptions options, int expected_queries);
 
-  /// None when the series is over.
+  /// Returns the next search to run, or nothing when the series is over.
   [[nodiscard]] virtual std::optional<Query> next_query() = 0;
-  /// Earlier results for that query to start from. Their plans and memory bounds must hold for its problem,
-  /// but for the budget.
+  /// Returns earlier results for that query to start from. Their plans and memory bounds must hold for its
+  /// problem, but for the budget.
   [[nodiscard]] virtual std::vector<const Solution*> known(const Query& query) const = 0;
-  /// Gets each better result of the query in progress, so that a series can be stopped at any round.
+  /// Receives each better result of the query in progress, so that a series can be stopped at any round.
   virtual void take(const Query& query, const Solution& solution) = 0;
 
-  /// The query that changes nothing.
-  [[nodiscard]] Query as_asked() const;
+  /// Returns a query with the series' own settings. On all but small graphs it runs one level of effort
+  /// lower, since it has earlier results to start from, and with this share of that level's work.
+  [[nodiscard]] Query usual_query(double work = 1) const;
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
  private:
@@ -59,6 +63,8 @@ class Series : public Job {
   SearchOptions options_;
   int expected_queries_;
   int finished_queries_ = 0;
+  /// Holds the leanest plan without recomputation that a finished search has found.
+  std::optional<Plan> plain_;
   Query query_;
   std::shared_ptr<PortfolioJob> current_;
   std::optional<int> taken_revision_;

@@ -11,7 +11,7 @@
 namespace remat::search {
 namespace {
 
-/// Enough to read the curve's shape by, at a dozen times the cost of one search.
+/// This many points are enough to show the curve's shape.
 constexpr int kDefaultPoints = 12;
 
 Problem without_budget(Problem problem) {
@@ -19,12 +19,12 @@ Problem without_budget(Problem problem) {
   return problem;
 }
 
-/// On a logarithmic scale, with 0 allowed.
+/// Returns the distance between two figures on a logarithmic scale. Either may be 0.
 double distance(std::int64_t low, std::int64_t high) {
   return portable_log(static_cast<double>(high + 1) / static_cast<double>(low + 1));
 }
 
-/// The budget that tells most about the curve, if any can tell more.
+/// Returns the budget that tells most about the curve, if any can tell more.
 ///
 /// Between two neighbours the curve lies in a rectangle: from the lower one's budget to the peak of the
 /// higher one's plan, and between their times. This halves the largest. It measures on logarithmic scales,
@@ -71,12 +71,12 @@ std::optional<Query> SweepJob::next_query() {
   curve_ = points();
   in_progress_.reset();
   ++finished_;
-  Query query = as_asked();
+  Query query = usual_query();
   std::optional<Bytes> budget;
   if (!budgets_.empty()) {
     if (std::cmp_less(finished_, budgets_.size())) budget = budgets_[finished_];
   } else if (finished_ < 2) {
-    // The ends: the peak of the fastest plan with no budget, and the least peak.
+    // The first two searches find the curve's ends: the fastest plan with no budget, and the least peak.
     query.goal = finished_ == 0 ? Goal::kLeastTime : Goal::kLeastPeak;
     query.gap = 0;
     return query;
@@ -91,12 +91,11 @@ std::optional<Query> SweepJob::next_query() {
 }
 
 std::vector<const Solution*> SweepJob::known(const Query& query) const {
-  if (curve_.empty()) return {};
-  // The highest point's plan recomputes least, which makes its order a good one to begin with.
-  std::vector<const Solution*> known{&curve_.back().solution};
+  std::vector<const Solution*> neighbours;
   const auto above = std::ranges::upper_bound(curve_, query.budget, {}, &SweepPoint::budget);
-  if (above != curve_.begin() && above != curve_.end()) known.push_back(&std::prev(above)->solution);
-  return known;
+  if (above != curve_.begin()) neighbours.push_back(&std::prev(above)->solution);
+  if (above != curve_.end()) neighbours.push_back(&above->solution);
+  return neighbours;
 }
 
 void SweepJob::take(const Query& query, const Solution& solution) {

@@ -12,9 +12,9 @@ class SweepJob final : public Series {
   /// With no budgets, it finds the two ends of the curve and then fills in where it bends.
   SweepJob(const Problem& problem, std::span<const Bytes> budgets, const SearchOptions& options);
 
-  /// The points so far, the one in progress included. Any of them may still improve.
+  /// Returns the points so far, the one in progress included. Any of them may still improve.
   [[nodiscard]] std::vector<SweepPoint> points() const;
-  /// Rises only with each search that ends, as the points are too large to show more often.
+  /// Returns a number that rises only when a search ends, as the points are too large to show more often.
   [[nodiscard]] int revision() const { return finished_; }
 
  private:
@@ -22,7 +22,7 @@ class SweepJob final : public Series {
   [[nodiscard]] std::vector<const Solution*> known(const Query& query) const override;
   void take(const Query& query, const Solution& solution) override;
 
-  /// Ascending.
+  /// The budgets are distinct and ascend.
   std::vector<Bytes> budgets_;
   std::vector<SweepPoint> curve_;
   std::optional<SweepPoint> in_progress_;

@@ -12,8 +12,8 @@ namespace {
 
 using Sorted = BaseOrder::Sorted;
 
-/// For each backward step, how far back along the forward pass it belongs: to the latest step there that it
-/// reads, and no later than the backward steps it reads. One that has neither goes with its first reader.
+/// Returns the forward step that each backward step belongs to: the latest that it reads, and no later than
+/// those of the backward steps it reads. One that has neither goes with its first reader.
 std::vector<Step> counterparts(const Instance& steps, const Reversal& reversal) {
   const auto [begin, turn, end] = reversal;
   std::vector<Step> counterpart(end - turn, turn);
@@ -37,8 +37,8 @@ std::vector<Step> counterparts(const Instance& steps, const Reversal& reversal) 
   return counterpart;
 }
 
-/// For each forward step, the last backward step that needs its results or ones made from them. One that
-/// makes much less than an input goes with its inputs, which it would otherwise hold.
+/// Returns for each forward step the last backward step that needs its results or ones made from them. One
+/// that makes much less than an input goes with its inputs, which it would otherwise hold.
 std::vector<Step> last_needs(const Instance& steps, const Reversal& reversal) {
   const auto [begin, turn, end] = reversal;
   std::vector<Step> last_need(turn - begin);
@@ -83,7 +83,7 @@ Order untangle_passes(const Timeline& line, const BaseOrder& base, Bytes budget)
     pass.link();
     for (const Value value : line.values(begin, end)) local[value] = kNone;
     const UntangleSettings settings{.allowed_peak = kMaxValue,
-                                    .squarings = base.squarings,
+                                    .power = base.power,
                                     .work = base.work / line.size() * pass.count(),
                                     .seed = base.seed};
     std::ranges::copy(origins(pass, untangle(pass, file_order(pass), settings)), order.begin() + begin);

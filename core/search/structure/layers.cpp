@@ -19,18 +19,18 @@ constexpr Step kGrainsInShortSpan = 12;
 constexpr Step kShortSpanRatio = 4;
 /// A layer of up to this many grains is not divided by a wide cut.
 constexpr Step kGrainsInLayer = 6;
-/// A cut this many times narrower than the next one is the end of a tower.
+/// A cut this many times narrower than the next one is where a branch of the network ends.
 constexpr Bytes kEndRatio = 16;
 /// Two cuts may share this part of the bytes that cross them.
 constexpr Bytes kSharedPart = 8;
 
-/// Rises by one for every 12 to 25%, so that a few tiny results do not decide between two cuts.
+/// Returns a figure that rises by one for every 12 to 25%, so that tiny results do not decide between cuts.
 int magnitude(Bytes bytes) {
   const int bits = std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(bytes))), 3);
   return 4 * bits + static_cast<int>(bytes >> (bits - 3));
 }
 
-/// Counts steps, and the forward pass's values, from the start of the reversal.
+/// Chooses where to cut one reversal into layers. It numbers steps and values from the start of the reversal.
 class Cutter {
  public:
   Cutter(const Timeline& line, const Reversal& reversal, Step grain)
@@ -44,7 +44,7 @@ class Cutter {
         grain_(grain),
         short_span_(std::min(std::max(kGrainsInShortSpan * grain, kShortSpanRatio * usual_span()),
                              std::max(turn_ / 2, 2 * kUsualGrain))) {
-    find_stragglers();
+    find_long_lived();
     find_closes();
     find_reaches();
   }
@@ -73,9 +73,9 @@ class Cutter {
   [[nodiscard]] bool starts_stage(Step step) const { return line_.starts_stage(begin_ + step); }
   [[nodiscard]] bool is_saved(Value value) const { return last_read(value) >= turn_ && size(value) > 0; }
   [[nodiscard]] bool is_short(Value value) const {
-    return straggler_[value] == 0 && reach_[value] - step_of(value) <= short_span_;
+    return is_long_lived_[value] == 0 && reach_[value] - step_of(value) <= short_span_;
   }
-  /// The forward pass's values that a step reads.
+  /// Returns the values of the forward pass that a step reads.
   [[nodiscard]] auto reads(Step step) const {
     return steps_.reads[begin_ + step] |
            std::views::transform([this](Value value) { return value - first_value_; }) |
@@ -94,24 +94,24 @@ class Cutter {
                              by_span.begin());
   }
 
-  /// Saved results are used up last in, first out. A straggler, such as a loss that is also returned,
-  /// outlives many that were saved before it, and would tie all their layers together.
-  void find_stragglers() {
+  /// Saved results are used up last in, first out. Marks those that outlive many saved before them, such as a
+  /// loss that is also returned. They would tie all those layers together, and so are left out of the cuts.
+  void find_long_lived() {
     std::int32_t saved = 0;
     for (Value value = 0; value < value_count_; ++value) saved += is_saved(value) ? 1 : 0;
     const std::int32_t limit = std::clamp(saved / 4, 8, std::max(256, short_span_));
     // A Fenwick tree counts the results so far by the stage that last reads them.
     const std::int32_t first_stage = line_.stage[begin_ + turn_];
     std::vector<std::int32_t> dying(line_.stage[begin_ + end_] - first_stage + 1);
-    straggler_.resize(value_count_);
+    is_long_lived_.resize(value_count_);
     for (Value value = 0; value < value_count_; ++value) {
-      if (last_read(value) >= end_ || size(value) == 0) straggler_[value] = 1;
-      if (!is_saved(value) || straggler_[value] != 0) continue;
+      if (last_read(value) >= end_ || size(value) == 0) is_long_lived_[value] = 1;
+      if (!is_saved(value) || is_long_lived_[value] != 0) continue;
       const auto death = static_cast<std::uint32_t>(line_.stage[begin_ + last_read(value)] - first_stage);
       std::int32_t outlived = 0;
       for (std::uint32_t i = death; i > 0; i &= i - 1) outlived += dying[i];
       for (std::uint32_t i = death + 1; i < dying.size(); i += i & (0 - i)) ++dying[i];
-      straggler_[value] = outlived > limit ? 1 : 0;
+      is_long_lived_[value] = outlived > limit ? 1 : 0;
     }
   }
 
@@ -120,7 +120,7 @@ class Cutter {
     for (Step step = turn_; step-- > 0;) {
       Step close = close_[step + 1];
       for (Value value = first_value(step); value < first_value(step + 1); ++value) {
-        if (straggler_[value] == 0) close = std::max(close, last_read(value) + 1);
+        if (is_long_lived_[value] == 0) close = std::max(close, last_read(value) + 1);
       }
       while (close < end_ && !starts_stage(close)) ++close;
       close_[step] = close;
@@ -136,7 +136,7 @@ class Cutter {
     }
   }
 
-  /// The bytes that each cut must hand on.
+  /// Returns the bytes that cross each cut.
   [[nodiscard]] std::vector<Bytes> widths() const {
     std::vector<Bytes> width(turn_ + 2);
     for (Value value = 0; value < value_count_; ++value) {
@@ -148,8 +148,8 @@ class Cutter {
     return width;
   }
 
-  /// Narrowest first. Among equals, one whose results are dear to recompute comes first, because a layer can
-  /// drop the results inside it one by one but not its input.
+  /// Returns the cuts, narrowest first. Among equals, one whose results are dear to recompute comes first,
+  /// because a layer can drop the results inside it one by one but not its input.
   [[nodiscard]] std::vector<std::tuple<int, int, Step>> ranked_cuts(const std::vector<Bytes>& width) const {
     std::vector<std::tuple<int, int, Step>> cuts;
     std::vector<Time> redo_time(turn_);
@@ -170,8 +170,9 @@ class Cutter {
     return cuts;
   }
 
-  /// The first and last boundary that are too near the cut, or share too many results with it.
-  [[nodiscard]] std::pair<Step, Step> shadow(Step cut, Bytes width) const {
+  /// Returns the range of cuts that taking this one rules out, for being too near it or sharing too many
+  /// results.
+  [[nodiscard]] std::pair<Step, Step> overlapping_cuts(Step cut, Bytes width) const {
     Step first = cut - grain_ + 1;
     Step last = cut + grain_ - 1;
     std::vector<std::pair<Step, Bytes>> ends;
@@ -190,16 +191,15 @@ class Cutter {
     return {std::max(first, 0), std::min(last, turn_)};
   }
 
-  /// Whether the cut is much wider than the nearest cuts taken on both sides, which are close enough
-  /// together.
-  [[nodiscard]] bool is_bulge(Step cut, const std::vector<Bytes>& width,
-                              const std::vector<std::uint8_t>& taken) const {
+  /// Returns whether the cut is much wider than the nearest cuts taken on both sides, if those are close.
+  [[nodiscard]] bool is_wider_than_neighbours(Step cut, const std::vector<Bytes>& width,
+                                              const std::vector<std::uint8_t>& taken) const {
     const Step longest = kGrainsInLayer * std::min(grain_, kUsualGrain);
     Step before = cut;
     while (before > 0 && taken[before] == 0 && cut - before <= longest) --before;
     Step after = cut;
     while (after < turn_ && taken[after] == 0 && after - before <= longest) ++after;
-    // Next to nothing crosses the end of a tower, which says little about the widths near it.
+    // Next to nothing crosses the end of a branch, which says little about the widths near it.
     const auto [narrower, wider] = std::minmax(width[before], width[after]);
     const bool at_end = narrower <= wider / kEndRatio;
     return after - before <= (at_end ? longest / 3 : longest) && 2 * width[cut] > 3 * wider;
@@ -211,20 +211,20 @@ class Cutter {
     std::vector<std::uint8_t> taken(turn_ + 1);
     std::vector<Step> cuts{0};
     for (const auto& [narrowness, dearness, cut] : ranked_cuts(width)) {
-      if (barred[cut] != 0 || (grain_ > 1 && is_bulge(cut, width, taken))) continue;
+      if (barred[cut] != 0 || (grain_ > 1 && is_wider_than_neighbours(cut, width, taken))) continue;
       cuts.push_back(cut);
       taken[cut] = 1;
-      const auto [first, last] = shadow(cut, width[cut]);
+      const auto [first, last] = overlapping_cuts(cut, width[cut]);
       std::fill(barred.begin() + first, barred.begin() + last + 1, 1);
     }
     sort_stably(cuts);
     return cuts;
   }
 
-  /// Where the backward blocks of the layers from `cut` on end: at the least memory between their last read
-  /// of their own results and the first read that would widen the cut.
+  /// Returns where the backward blocks of the layers from `cut` on end: at the least memory between their
+  /// last read of their own results and the first read that would widen the cut.
   [[nodiscard]] Step backward_cut(Step cut, Step earliest, Step latest) const {
-    const auto widens = [&](Value value) { return straggler_[value] == 0 && reach_[value] < cut; };
+    const auto widens = [&](Value value) { return is_long_lived_[value] == 0 && reach_[value] < cut; };
     Step best = std::max(close_[cut], earliest);
     for (Step step = best; step < latest && std::ranges::none_of(reads(step), widens);) {
       ++step;
@@ -243,10 +243,10 @@ class Cutter {
   Value value_count_;
   Step grain_;
   Step short_span_;
-  std::vector<std::uint8_t> straggler_;
-  /// For each forward boundary, the first boundary by which all that is saved after it has been used up.
+  std::vector<std::uint8_t> is_long_lived_;
+  /// Holds for each forward boundary the first boundary by which all that is saved after it is used up.
   std::vector<Step> close_;
-  /// For each value, the last cut beyond which it is read, on the way out or back.
+  /// Holds for each value the last cut beyond which it is read, on the way out or back.
   std::vector<Step> reach_;
 };
 

@@ -6,8 +6,8 @@
 
 namespace remat::search {
 
-/// A forward block and the backward block that reads its results, as steps of a Timeline. Either may be
-/// empty. A reversal's forward blocks run from its first layer to its last, and the backward blocks in
+/// A layer is a forward block and the backward block that reads its results, as steps of a Timeline. Either
+/// may be empty. A reversal's forward blocks run from its first layer to its last, and the backward blocks in
 /// reverse.
 struct Layer {
   Step forward_begin = 0;
@@ -15,7 +15,7 @@ struct Layer {
   Step backward_begin = 0;
   Step backward_end = 0;
 
-  /// The step for an entry of LayerRuns.
+  /// Returns the step for an entry of LayerRuns.
   [[nodiscard]] Step step_of(std::int32_t run) const {
     return run < 0 ? backward_begin - run - 1 : forward_begin + run;
   }
@@ -27,7 +27,7 @@ void for_each_step(const Layer& layer, Visit visit) {
   for (Step step = layer.backward_begin; step < layer.backward_end; ++step) visit(step);
 }
 
-/// The grain that suits the layers of most networks.
+/// This grain suits the layers of most networks.
 inline constexpr Step kUsualGrain = 8;
 
 /// Cuts a reversal where few bytes cross, into layers of at least `grain` forward operators.

@@ -44,7 +44,7 @@ DisjointSets connect(const Instance& instance) {
   return sets;
 }
 
-/// For each set's representative, the sets that it reads.
+/// Returns for each set's representative the sets that it reads.
 Adjacency sets_read(const Instance& instance, DisjointSets& sets) {
   Adjacency set_of;
   for (Op op = 0; op < instance.count(); ++op) {

@@ -7,10 +7,10 @@
 
 namespace remat::search {
 
-/// The parts that remain connected without the edges of tiny results, widely read results and operators
-/// that gather many results. Parts that read each other are one piece.
+/// Pieces are the parts that remain connected without the edges of tiny results, widely read results and
+/// operators that gather many results. Parts that read each other are one piece.
 struct Pieces {
-  /// Each operator's piece. A piece comes after those that it reads.
+  /// Holds each operator's piece. A piece comes after those that it reads.
   std::vector<std::int32_t> of;
   std::int32_t count = 0;
 };

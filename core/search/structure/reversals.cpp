@@ -5,7 +5,7 @@
 namespace remat::search {
 namespace {
 
-/// The boundary that the most memory crosses for the longest. Results kept for the very end count for
+/// Returns the boundary that the most memory crosses for the longest. Results kept for the very end count for
 /// little, or the weights' gradients would draw it there.
 Step find_turn(const Timeline& line, Step begin, Step end) {
   std::vector<double> change(end - begin + 1);

@@ -6,7 +6,7 @@
 
 namespace remat::search {
 
-/// A forward pass, in which values pile up until `turn`, and the backward pass that uses them up.
+/// A reversal is a forward pass, in which values pile up until `turn`, and the backward pass that uses them.
 struct Reversal {
   Step begin = 0;
   Step turn = 0;

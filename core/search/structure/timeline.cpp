@@ -22,9 +22,9 @@ constexpr Bytes kScalarRatio = 1024;
 
 struct Place {
   std::int32_t piece = 0;
-  /// The step of the longest paths that this runs with; kNone while it reads nothing from them.
+  /// The operator runs with this step of the longest paths. It is kNone while it reads nothing from them.
   std::int32_t anchor = kNone;
-  /// Rises along every edge.
+  /// The rank rises along every edge.
   std::int32_t rank = 0;
   /// Breaks ties without regard to ids.
   std::uint32_t hash = 0;
@@ -128,9 +128,9 @@ class Placer {
   const Pieces& pieces_;
   std::vector<Place> places_;
   std::vector<std::uint8_t> critical_;
-  /// The latest anchor among each operator's readers, before any is delayed.
+  /// Holds the latest anchor among each operator's readers, before any is delayed.
   std::vector<std::int32_t> last_anchor_;
-  /// The least memory that stays in use for each operator's sake while its reader waits.
+  /// Holds the least memory that stays in use for each operator's sake while its reader waits.
   std::vector<Bytes> hold_;
 };
 

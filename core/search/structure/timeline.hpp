@@ -8,25 +8,25 @@
 
 namespace remat::search {
 
-/// A position in a Timeline. As a boundary, it lies just before that step.
+/// A step is a position in a Timeline. As a boundary, it lies just before that position.
 using Step = Op;
 
-/// An order that runs everything once, divided into stages. Layers begin and end only where stages do, so
-/// they do not depend on the order within a stage.
+/// A timeline is an order that runs everything once, divided into stages. Layers begin and end only where
+/// stages do, so they do not depend on the order within a stage.
 struct Timeline {
-  /// The instance renumbered in that order, so that each operator is its own step.
+  /// This is the instance renumbered in that order, so that each operator is its own step.
   Instance steps;
   Profile profile;
-  /// For each step and for the end, ascending.
+  /// Holds the stage of each step and of the end, in ascending order.
   std::vector<std::int32_t> stage;
 
   [[nodiscard]] Step size() const { return steps.count(); }
   [[nodiscard]] bool starts_stage(Step step) const { return step == 0 || stage[step] != stage[step - 1]; }
-  /// The step that makes the value, if none reads it.
+  /// Returns the last step that reads the value or, if none does, the step that makes it.
   [[nodiscard]] Step last_read(Value value) const {
     return steps.users[value].empty() ? steps.producer[value] : steps.users[value].back();
   }
-  /// The values that these steps make.
+  /// Returns the values that these steps make.
   [[nodiscard]] auto values(Step begin, Step end) const {
     return std::views::iota(steps.first_result[begin], steps.first_result[end]);
   }

@@ -1,7 +1,6 @@
 #include <array>
 #include <utility>
 
-#include "search/heuristics.hpp"
 #include "search/order/rankings.hpp"
 #include "search/order/tidy.hpp"
 #include "search/recipe_phase.hpp"

@@ -74,6 +74,13 @@ void JsonReport::add_solution(const PlanFacts& facts, const Solution& solution) 
   add_memory_bound(solution.memory_bound);
   if (!solution.has_plan() && solution.working_budget)
     json_.member("working_budget", solution.working_budget);
+  if (const auto& knee = solution.knee) {
+    json_.key("knee")
+        .object()
+        .member("budget", knee->budget)
+        .member("time", json_time(knee->time, graph_))
+        .end();
+  }
   if (solution.run_cap) json_.member("run_cap", solution.run_cap);
   if (!solution.phase.empty()) json_.member("phase", solution.phase);
 }

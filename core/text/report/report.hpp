@@ -132,6 +132,8 @@ class TextReport {
   void add_plan();
   /// Writes the plan with its bound, or why there is none.
   void add_solution(const Solution& solution);
+  /// Offers the larger budget at which the solution's knee lies, if it has one.
+  void add_knee(const Solution& solution);
   void add_verdict();
   void add_notes(const Notes& notes);
 

@@ -233,6 +233,13 @@ void TextReport::add_no_plan(const Solution& solution) {
   }
   if (solution.working_budget)
     line("Fits") << "in a budget of " << memory_.exact(*solution.working_budget) << '\n';
+  add_knee(solution);
+}
+
+void TextReport::add_knee(const Solution& solution) {
+  if (!solution.knee) return;
+  line("Faster") << "in a budget of " << memory_.exact(solution.knee->budget) << ", a plan takes "
+                 << duration(solution.knee->time, facts_.graph.time_scale()) << '\n';
 }
 
 void TextReport::add_solution(const Solution& solution) {
@@ -246,6 +253,7 @@ void TextReport::add_solution(const Solution& solution) {
                 << "; the gap is " << percent(gap(time, solution.lower_bound)) << '\n';
   line("Status") << (solution.status == Status::kOptimal ? "optimal (proved)\n"
                                                          : "feasible (a faster plan may exist)\n");
+  add_knee(solution);
 }
 
 void TextReport::add_verdict() {

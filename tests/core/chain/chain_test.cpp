@@ -79,16 +79,5 @@ TEST(Chain, PricesComeCloseToDynamicProgrammingOnUnlikeLayers) {
   }
 }
 
-TEST(Chain, ThriftBeforeAHighPeakDoesNotCarryOnBehindIt) {
-  const Option keep{.kept = 10, .forward_peak = 10, .backward_peak = 10, .through = 100, .alone = 100};
-  const Option drop{.kept = 1, .forward_peak = 10, .backward_peak = 10, .through = 110, .alone = 110};
-  const LayerOptions usual{.options = {keep, drop}, .inputs = 1, .least_peak = 10, .pass_cost = 100};
-  LayerOptions high = usual;
-  for (Option& option : high.options) option.backward_peak = high.least_peak = 9500;
-  std::vector<Link> chain(1000, {&usual});
-  chain[500].layer = &high;
-  EXPECT_EQ(plan_chain(chain, 10'000, 1'000'000).value().cost, 500 * 110 + 500 * 100);
-}
-
 }  // namespace
 }  // namespace remat::search

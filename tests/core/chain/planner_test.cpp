@@ -1,9 +1,9 @@
 #include "search/chain/planner.hpp"
+#include "search/phase.hpp"
 
 #include <gtest/gtest.h>
 
 #include "chain/fixtures.hpp"
-#include "search/heuristics.hpp"
 #include "search/structure/base_order.hpp"
 
 namespace remat::search {
@@ -11,11 +11,8 @@ namespace {
 
 /// The phase with only the ordering before it.
 SearchOptions chains_only(Effort effort = Effort::kQuick) {
-  SearchOptions options{.effort = effort};
-  for (const std::string_view name : phase_names()) {
-    if (name != "order" && name != "chain") options.skip.emplace_back(name);
-  }
-  return options;
+  return {.effort = effort,
+          .skip = {"tiling", "min-cut", "bounds", "exact", "least-peak", "windows", "anneal", "lanes"}};
 }
 
 Problem within(Problem problem, int percent) {

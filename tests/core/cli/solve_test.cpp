@@ -1,5 +1,9 @@
 #include <set>
 
+#include <iterator>
+#include <map>
+#include <sstream>
+
 #include "cli/examples.hpp"
 
 namespace remat::testing {
@@ -111,6 +115,32 @@ TEST(NoPlan, ExportsStayEmptyAndTheReasonGoesToStandardError) {
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(outcome.out, "");
   EXPECT_CONTAINS(outcome.err, "every plan needs at least 350 bytes");
+}
+
+TEST(MinMemory, OffersTheKneeAsDoesTheAdvice) {
+  const std::string graph = R"({"operators": [
+    {"id": 0, "inputs": [], "output_mem": 1, "time_cost": 1000}, {"id": 1, "inputs": [0], "output_mem": 1, "time_cost": 1},
+    {"id": 2, "inputs": [1], "run_mem": 10000, "output_mem": 1, "time_cost": 1},
+    {"id": 3, "inputs": [0, 2], "output_mem": 1, "time_cost": 1}]})";
+  EXPECT_EQ(json_of(graph, "min-memory").at("knee"), Json::parse(R"({"budget": 10003, "time": 1003})"));
+  const std::string offer = "Faster:   in a budget of 10,003 bytes (9.77 KiB), a plan takes 1,003\n";
+  EXPECT_CONTAINS(run_on(graph, "min-memory").out, offer);
+  EXPECT_CONTAINS(run_on(graph, "solve", {"--budget", "5000"}).out, offer);
+}
+
+TEST(ProgressLog, EndsWithEachPhasesPlanAndBounds) {
+  const std::string log = run_on(generated({"worked1"}), "solve", {"--progress", "log"}).err;
+  std::istringstream table(log.substr(log.find("done\n") + 5));
+  std::map<std::string, Words> rows;
+  for (std::string line; std::getline(table, line);) {
+    std::istringstream cells(line);
+    const Words row{std::istream_iterator<std::string>(cells), {}};
+    rows[row.at(0)] = row;
+  }
+  EXPECT_EQ(rows.at("phase").at(1), "tasks");
+  EXPECT_EQ(rows.at("min-cut").at(3), "31");
+  EXPECT_EQ(rows.at("bounds").at(5), "29");
+  EXPECT_EQ(rows.at("exact").at(5), "31");
 }
 
 TEST(MinMemory, GivesBothFigures) {

@@ -26,7 +26,7 @@ TEST(Schedule, AgreesWithAFreshEvaluationAfterEveryCommitAndUndo) {
     const Instance instance = make_instance(problem);
     const std::vector<double> prices{1, 2, 4};
     Schedule schedule(instance, file_order(instance), {}, 6, 90);
-    Penalty penalty(schedule, prices, 300, 5);
+    Penalty penalty(schedule, prices, {300, 5});
     Random random(seed);
     Moves moves(schedule, random);
     Order order;
@@ -43,11 +43,29 @@ TEST(Schedule, AgreesWithAFreshEvaluationAfterEveryCommitAndUndo) {
       schedule.write_order(order);
       ASSERT_EQ(evaluate(instance, order), (Score{schedule.time(), static_cast<Bytes>(penalty.peak())}))
           << seed;
-      ASSERT_EQ(penalty.total(), Penalty(schedule, prices, 300, 5).total()) << seed;
+      ASSERT_EQ(penalty.total(), Penalty(schedule, prices, {300, 5}).total()) << seed;
     }
     testing::replayed(problem, instance, order);
   }
   EXPECT_GT(commits, 3000);
+}
+
+TEST(Penalty, ForbidsOverfillingOnlyAZoneThatIsNearlyFull) {
+  // The plan drops A during B, whose step then takes 1,001 bytes. Removing the recomputation adds one.
+  const Problem problem{.graph = testing::graph_of({{}, {{}, 1000}, {{0, 1}}})};
+  const Instance instance = make_instance(problem);
+  for (const auto& [target, least_spare, is_forbidden] :
+       {std::tuple{1001.0, 8.0, true}, {1001, 0, false}, {1002, 8, false}}) {
+    Schedule schedule(instance, {0, 1, 0, 2}, {}, 1, 10);
+    Penalty penalty(schedule, {1}, {.target = target, .least_spare = least_spare});
+    EXPECT_TRUE(penalty.segments_over().empty());
+    schedule.remove(schedule.next_copy(schedule.first_copy(0)));
+    EXPECT_EQ(penalty.assess(schedule), 1002 - target);
+    EXPECT_EQ(penalty.overfills_zone(), is_forbidden);
+    schedule.commit();
+    penalty.commit();
+    EXPECT_EQ(penalty.segments_over().size(), 1002 - target);
+  }
 }
 
 TEST(Anneal, FindsTheStatementsOptimaFromTheFileOrder) {

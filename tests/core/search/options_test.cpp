@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <sstream>
+
 #include "cases.hpp"
 #include "search/phase.hpp"
 
@@ -93,8 +95,9 @@ TEST(Start, MayBeOverTheBudget) {
 
 TEST(Skip, LeavesAValidPlanFromAnotherPhase) {
   const Problem problem = testing::at_share("resnet", 150, 50);
-  for (const std::string_view name : search::phase_names()) {
-    const Solution solution = solve(problem, {.effort = Effort::kQuick, .skip = {std::string(name)}});
+  std::istringstream names(technique_names(" "));
+  for (std::string name; names >> name;) {
+    const Solution solution = solve(problem, {.effort = Effort::kQuick, .skip = {name}});
     expect_valid(problem, solution);
     EXPECT_NE(solution.phase, name);
   }

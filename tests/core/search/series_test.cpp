@@ -119,6 +119,57 @@ TEST(LeastMemory, IsAsFastAsSolveAtItsPeak) {
   }
 }
 
+/// The least budget has no room for one byte that takes long to make again.
+Problem with_a_knee() {
+  return {.graph = testing::graph_of({{{}, 0, 1, 1000}, {{0}}, {{1}, 10'000}, {{0, 2}}})};
+}
+
+TEST(LeastMemory, OffersTheKneeJustAboveIt) {
+  Problem problem = with_a_knee();
+  const Solution least = min_memory(problem);
+  EXPECT_EQ(least.peak, 10'002);
+  EXPECT_EQ(least.time, 2003);
+  ASSERT_TRUE(least.knee);
+  const Knee knee = least.knee.value_or(Knee{});
+  EXPECT_EQ(knee.budget, 10'003);
+  EXPECT_EQ(knee.time, 1003);
+  problem.budget = knee.budget;
+  EXPECT_EQ(replay(problem, knee.plan).time, knee.time);
+  EXPECT_FALSE(replay(problem, knee.plan).violation);
+
+  problem.budget = 5000;
+  const Solution advised = advise(problem, solve(problem)).solution;
+  EXPECT_EQ(advised.working_budget, 10'002);
+  EXPECT_EQ(advised.knee.value_or(Knee{}).budget, 10'003);
+}
+
+TEST(LeastMemory, OffersNoKneeThatIsFarAwayOrGainsLittle) {
+  EXPECT_FALSE(
+      min_memory({.graph = testing::graph_of({{{}, 0, 500, 1000}, {{0}}, {{1}, 10'000}, {{0, 2}}})}).knee);
+  EXPECT_FALSE(min_memory({.graph = testing::graph_of({{}, {{0}}, {{1}, 10'000, 1, 1000}, {{0, 2}}})}).knee);
+}
+
+TEST(LeastMemory, GivesABudgetThatSolveAndSweepMeetOnALargerGraph) {
+  Problem problem = testing::at_share("unet", 160, 100);
+  const std::vector<Bytes> budgets{problem.budget = min_memory(problem, quick()).peak};
+  testing::expect_valid(problem, solve(problem, quick()));
+  testing::expect_valid(problem, sweep(problem, budgets, quick()).front().solution);
+}
+
+TEST(Sweep, LooksForAnOrderOnceAndComesCloseToSolve) {
+  Problem problem = testing::at_share("attention", 600, 100);
+  std::vector<PhaseReport> reports;
+  const std::vector<Bytes> budgets{problem.budget / 2, problem.budget * 3 / 5, problem.budget * 3 / 4};
+  const std::vector<SweepPoint> points = sweep(problem, budgets, {}, {.reports = &reports});
+  EXPECT_EQ(std::ranges::count(reports, "order", &PhaseReport::phase), 1);
+  for (const auto& [budget, solution] : points) {
+    problem.budget = budget;
+    testing::expect_valid(problem, solution);
+    const Time solved = solve(problem, quick()).time;
+    EXPECT_LE(solution.time, solved + solved / 200) << budget;
+  }
+}
+
 TEST(LeastMemory, GivesBothFiguresOrOnlyThePlainOne) {
   Problem problem = generate::make("slots17", 1);
   const LeastMemory found = least_memory(problem);
@@ -182,8 +233,8 @@ TEST(Advice, TriesTheOtherRuleAndRecomputation) {
 
 TEST(Series, GivesTheSameResultWhenATwinRunsItsTasks) {
   Problem problem = generate::make("layered", 30);
-  search::LeastMemoryJob least(problem, quick(), true);
-  run_on_twin(least, search::LeastMemoryJob(problem, quick(), true));
+  search::LeastMemoryJob least(problem, quick());
+  run_on_twin(least, search::LeastMemoryJob(problem, quick()));
   EXPECT_EQ(least.solution().plan, least_memory(problem, quick()).best().plan);
 
   const std::vector<Bytes> budgets{least.solution().peak, problem.budget};

@@ -13,6 +13,14 @@ export interface MemoryBound {
   held: Int32Array;
 }
 
+/** A budget at most 1% above the least one, at which a plan is at least 5% faster. */
+export interface Knee {
+  /** The plan's peak. */
+  budget: number;
+  time: number;
+  plan: Plan;
+}
+
 export interface Solution {
   status: Status;
   /** Valid for the problem. Missing for "infeasible" and "unknown". */
@@ -26,6 +34,8 @@ export interface Solution {
   memoryBound: MemoryBound;
   /** Without a plan: the least budget for which one was seen. */
   workingBudget?: number;
+  /** From `minMemory`, `leastMemory` and `advise`, if the last few bytes of the least budget cost much time. */
+  knee?: Knee;
   /** Without a plan: the most runs that a plan may have, if one that fits was given up for having more. */
   runCap?: number;
   /** The phase of the search that last improved the plan, or "start". */
@@ -52,8 +62,8 @@ export interface LeastMemory {
 /** What to ask for instead when `solve` finds no plan. */
 export interface Advice {
   /**
-   * The solution that was given, with the best memory bound and working budget now known. `solve` with the
-   * same options finds a plan in that budget, unless `stopped`.
+   * The solution that was given, with what `minMemory` has found: its bound, its knee, and its peak as the
+   * working budget. `solve` with the same options finds a plan in that budget, unless `stopped`.
    */
   solution: Solution;
   /** A plan that fits in the working budget. It may be missing until the search is over. */
@@ -82,7 +92,7 @@ export interface SolveApi {
   advise(problem: Problem, unsolved: Solution, options?: SolveOptions<Advice>): Promise<Advice>;
   /** Finds the sequential plan with the least peak, ignoring the problem's budget and lanes. */
   minMemory(problem: Problem, options?: SolveOptions): Promise<Solution>;
-  /** `minMemory` without recomputation and then with it, each gaining from what the other found. */
+  /** As `minMemory`, with the least peak of a plan that recomputes nothing beside it. */
   leastMemory(problem: Problem, options?: SolveOptions<LeastMemory>): Promise<LeastMemory>;
   /** Solves for many budgets. Points ascend by budget, and time never rises along them. */
   sweep(problem: Problem, options?: SweepOptions): Promise<SweepPoint[]>;

@@ -1,5 +1,6 @@
 import type { Solution } from "remat";
 import { formatMemory, formatMemoryDown, messageOf, roundBudget } from "../model/format";
+import { distinctKnee } from "../model/knee";
 import { useWorkbench } from "../state/context";
 import type { Ground } from "../state/problem-tasks";
 import { NEXT_EFFORT } from "../state/snapshot";
@@ -18,8 +19,10 @@ export function Landmarks({ ground, budget }: { ground: Ground; budget?: number 
   const { graph } = ground.problem;
   const { withRecompute, withoutRecompute } = limits.least.value.value ?? {};
   const found = (solution?: Solution) => (solution?.plan ? { bytes: solution.peak, solution } : {});
+  const knee = withRecompute && distinctKnee(withRecompute.peak, withRecompute.knee, graph);
   const marks: Landmark[] = [
     { symbol: "▲", label: "Least, with recomputation", ...found(withRecompute) },
+    ...(knee ? [{ symbol: "△", label: "A little more, and much faster", bytes: knee.budget }] : []),
     { symbol: "◆", label: "Least, without it", ...found(withoutRecompute) },
     { symbol: "■", label: "File order's peak", bytes: ground.baseline.fileOrderPeak },
   ];

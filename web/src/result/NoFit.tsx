@@ -2,6 +2,7 @@ import type { Problem, Solution } from "remat";
 import { Notice } from "../controls/Notice";
 import { TaskProgress } from "../controls/TaskProgress";
 import { formatMemory, formatMemoryBeside, formatMemoryDown, formatNumber } from "../model/format";
+import { distinctKnee } from "../model/knee";
 import { useWorkbench } from "../state/context";
 import type { Answer } from "../state/search-task";
 import { Floor } from "./Floor";
@@ -35,12 +36,14 @@ export default function NoFit({ answer }: { answer: Answer }) {
   );
 }
 
-function Offers({ problem, solution: { workingBudget } }: { problem: Problem; solution: Solution }) {
+function Offers({ problem, solution: { workingBudget, knee } }: { problem: Problem; solution: Solution }) {
   const workbench = useWorkbench();
   const { inputs, limits } = workbench;
   const { fitsByOverlap } = limits.advice.value.value ?? {};
   // The first budgets seen can be several times what works, so none is offered before the search for one ends.
   const state = limits.advice.state.value;
+  const least = state === "running" || state === "idle" ? undefined : workingBudget;
+  const faster = least !== undefined && distinctKnee(least, knee, problem.graph);
   return (
     <>
       {fitsByOverlap && (
@@ -49,9 +52,14 @@ function Offers({ problem, solution: { workingBudget } }: { problem: Problem; so
         </button>
       )}
       {state === "running" && <TaskProgress task={limits.advice} activity="looking for a budget" />}
-      {state !== "running" && state !== "idle" && workingBudget !== undefined && (
-        <button type="button" class="button primary" onClick={() => workbench.setBudget(workingBudget)}>
-          Use a budget of {formatMemory(workingBudget, problem.graph)}
+      {least !== undefined && (
+        <button type="button" class="button primary" onClick={() => workbench.setBudget(least)}>
+          Use a budget of {formatMemory(least, problem.graph)}
+        </button>
+      )}
+      {faster && (
+        <button type="button" class="button" onClick={() => workbench.setBudget(faster.budget)}>
+          Use {formatMemory(faster.budget, problem.graph)}, which is much faster
         </button>
       )}
     </>

@@ -1,5 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
-import type { Advice, LeastMemory, Remat, SweepPoint } from "remat";
+import type { Advice, Knee, LeastMemory, Remat, SweepPoint } from "remat";
 import type { Inputs } from "./inputs";
 import { asSolution } from "./known-plans";
 import type { Ground } from "./problem-tasks";
@@ -10,6 +10,11 @@ import { Task } from "./task";
 /** For larger graphs these searches take long enough that the user should choose to run them. */
 const AUTOMATIC_UP_TO = 2000;
 
+const asPoints = (knee?: Knee): SweepPoint[] =>
+  knee
+    ? [{ budget: knee.budget, solution: asSolution(knee.plan, { time: knee.time, peak: knee.budget }) }]
+    : [];
+
 /** Answers "How much memory do I need?", once the search that the user is waiting for has ended. */
 export class Limits {
   readonly least: Task<LeastMemory>;
@@ -19,7 +24,7 @@ export class Limits {
     () => (this.ground.value.value?.problem.graph.size ?? 0) <= AUTOMATIC_UP_TO,
   );
   private readonly wanted = signal<{ ground: Ground; effort: Effort } | undefined>(undefined);
-  private advised?: SweepPoint & { ground: Ground; lanes: number };
+  private advised?: { ground: Ground; lanes: number; points: SweepPoint[] };
   /** The effort of the search for the least memory, once there is one for this graph. */
   readonly effort = computed(() =>
     this.wanted.value?.ground === this.ground.value.value ? this.wanted.value?.effort : undefined,
@@ -52,13 +57,12 @@ export class Limits {
           onResult: publish,
           onProgress,
         });
-        const {
-          plan,
-          solution: { workingBudget: budget },
-        } = advice;
+        const { plan } = advice;
+        const { workingBudget: budget, knee } = advice.solution;
         if (plan && budget !== undefined) {
           const replay = await remat.replay({ ...problem, budget }, plan);
-          this.advised = { ground, lanes: problem.lanes, budget, solution: asSolution(plan, replay) };
+          const points = [{ budget, solution: asSolution(plan, replay) }, ...asPoints(knee)];
+          this.advised = { ground, lanes: problem.lanes, points };
         }
         return advice;
       };
@@ -73,7 +77,8 @@ export class Limits {
     const least = [withRecompute, withoutRecompute].flatMap((found) =>
       found?.plan ? { budget: found.peak, solution: asSolution(found.plan, found) } : [],
     );
-    return this.advised?.ground === ground && this.advised.lanes <= lanes ? [...least, this.advised] : least;
+    const advised = this.advised?.ground === ground && this.advised.lanes <= lanes ? this.advised.points : [];
+    return [...least, ...asPoints(withRecompute?.knee), ...advised];
   }
 
   find(effort: Effort) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "graph/portable_math.hpp"
+#include "remat/gap.hpp"
 #include "search/anneal/moves.hpp"
 #include "search/anneal/penalty.hpp"
 #include "search/order/untangle.hpp"
@@ -17,6 +18,8 @@ constexpr double kLeastRunsPerZone = 10;
 /// These are Penalty::Terms, as shares of the mean result size.
 constexpr double kFixedCharge = 0.1;
 constexpr double kLeastSpare = 0.01;
+/// A plan this far from its bound may be at the least budget.
+constexpr double kTightGap = 0.01;
 /// Says how prices and moves react to a plan that is over the budget.
 struct Steering {
   /// Prices aim to have the walk within the budget for these shares of the time, at its start and at its end.
@@ -85,20 +88,16 @@ class Annealer {
         walk_(walk),
         mean_time_(mean_or_one(instance.time)),
         mean_size_(mean_or_one(instance.made)),
-        has_tiny_values_(std::ranges::any_of(
-            instance.size,
-            [this](Bytes size) { return size > 0 && static_cast<double>(size) < kLeastSpare * mean_size_; })),
         random_(mix(settings.seed, walk.slices_done)),
         schedule_(instance, walk.order, settings.pins,
                   segment_count(walk.order.size(), zone_count(instance, settings)), settings.max_runs),
         penalty_(schedule_, first_prices(zone_count(instance, settings)),
-                 {static_cast<double>(settings.budget), kFixedCharge * mean_size_,
-                  has_tiny_values_ && settings.goal == Goal::kLeastTime ? kLeastSpare * mean_size_ : 0}),
+                 {static_cast<double>(settings.budget), kFixedCharge * mean_size_, least_spare()}),
         moves_(schedule_, random_) {
     if (!walk.best.empty()) best_ = evaluate(instance, walk.best);
     record();
     const auto spare = static_cast<double>(settings.budget - best_.peak);
-    const bool is_full = has_tiny_values_ && spare >= 0 && spare < kLeastSpare * mean_size_;
+    const bool is_full = spare >= 0 && spare < least_spare();
     if (settings.hurries || settings.goal == Goal::kLeastPeak || is_full) steering_ = kHoming;
   }
 
@@ -135,6 +134,17 @@ class Annealer {
       walk_.prices.assign(zones, walk_.base_price);
     }
     return walk_.prices;
+  }
+
+  /// A plan near its bound is not at the least budget, and its full zones are better left free.
+  [[nodiscard]] double least_spare() const {
+    const double spare = kLeastSpare * mean_size_;
+    const auto is_tiny = [&](Bytes size) { return size > 0 && static_cast<double>(size) < spare; };
+    const bool is_tight = settings_.hurries || gap(schedule_.time(), settings_.time_bound) > kTightGap;
+    return settings_.goal == Goal::kLeastTime && is_tight &&
+                   std::ranges::any_of(schedule_.instance().size, is_tiny)
+               ? spare
+               : 0;
   }
 
   /// A small excess can be cured by a small value, so those then get their turn too.
@@ -220,7 +230,6 @@ class Annealer {
   Walk& walk_;
   double mean_time_;
   double mean_size_;
-  bool has_tiny_values_;
   Random random_;
   Schedule schedule_;
   Penalty penalty_;

@@ -24,7 +24,7 @@ constexpr std::int32_t kRuleCount = 4;
 
 class ExactSearch {
  public:
-  ExactSearch(const Packing& packing, Bytes capacity, Random& random, Work& work)
+  ExactSearch(const Packing& packing, Bytes capacity, Random& random, WorkLimit& work)
       : packing_(packing),
         trail_(packing, capacity, work),
         skyline_(trail_.skyline()),
@@ -195,7 +195,7 @@ class ExactSearch {
   std::vector<ItemIndex> inside_;
   std::vector<Coverage> coverage_;
   Random& random_;
-  Work& work_;
+  WorkLimit& work_;
 };
 
 }  // namespace
@@ -212,7 +212,7 @@ bool suits_exact_search(const Packing& packing) {
   return pairs <= kMaxMeetingPairs;
 }
 
-PackingResult search_exactly(const Packing& packing, Bytes capacity, Random& random, Work& work) {
+PackingResult search_exactly(const Packing& packing, Bytes capacity, Random& random, WorkLimit& work) {
   return ExactSearch(packing, capacity, random, work).run();
 }
 

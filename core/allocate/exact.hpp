@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "allocate/packing.hpp"
-#include "allocate/work.hpp"
 #include "graph/random.hpp"
+#include "job/work.hpp"
 
 namespace remat::allocation {
 
@@ -24,6 +24,6 @@ struct PackingResult {
 /// backjumping and restarts. Given enough work, it finds one or proves that there is none. The caller must
 /// check `suits_exact_search` first.
 [[nodiscard]] PackingResult search_exactly(const Packing& packing, Bytes capacity, Random& random,
-                                           Work& work);
+                                           WorkLimit& work);
 
 }  // namespace remat::allocation

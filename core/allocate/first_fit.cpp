@@ -38,7 +38,7 @@ void add(Extents& extents, Extent extent) {
 /// of a logarithmic number of its lists, however many buffers are alive then.
 class Occupancy {
  public:
-  Occupancy(Section sections, Work& work)
+  Occupancy(Section sections, WorkLimit& work)
       : leaves_(std::bit_ceil(static_cast<std::uint32_t>(sections))),
         throughout_(leaves_),
         sometime_(std::size_t{2} * leaves_),
@@ -108,12 +108,12 @@ class Occupancy {
   std::vector<std::uint32_t> straddling_;
   /// The item being placed has yet to pass these parts of the lists that concern it.
   std::vector<std::span<const Extent>> ahead_;
-  Work& work_;
+  WorkLimit& work_;
 };
 
 }  // namespace
 
-std::optional<std::vector<Bytes>> first_fit(const Packing& packing, Work& work) {
+std::optional<std::vector<Bytes>> first_fit(const Packing& packing, WorkLimit& work) {
   const auto order = sorted_indices(
       packing.size(), [&](auto a, auto b) { return packing.items[a].room > packing.items[b].room; });
   Occupancy occupancy(packing.sections, work);

@@ -12,7 +12,7 @@ constexpr std::int64_t kStepsPerValley = 100;
 class Layering {
  public:
   Layering(const Packing& packing, const LayerParameters& parameters, std::span<const double> priority,
-           Work& work)
+           WorkLimit& work)
       : packing_(packing),
         skyline_(packing),
         priority_(priority),
@@ -120,7 +120,7 @@ class Layering {
   std::vector<ItemIndex> inside_;
   std::vector<double> weight_before_;
   std::vector<Row> rows_;
-  Work& work_;
+  WorkLimit& work_;
 };
 
 void raise_priority_above(Bytes level, const Packing& packing, std::span<const Bytes> offsets,
@@ -152,12 +152,12 @@ std::int64_t layering_work(const Packing& packing) {
 }
 
 std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing, const LayerParameters& parameters,
-                                                std::span<const double> priority, Work& work) {
+                                                std::span<const double> priority, WorkLimit& work) {
   return Layering(packing, parameters, priority, work).run();
 }
 
 std::optional<std::vector<Bytes>> refine_in_layers(const Packing& packing, Bytes target, int passes,
-                                                   Random& random, Work& work) {
+                                                   Random& random, WorkLimit& work) {
   std::optional<std::vector<Bytes>> best;
   Bytes best_height = kNoLimit;
   const LayerParameters parameters = LayerParameters::drawn(random);

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "allocate/packing.hpp"
-#include "allocate/work.hpp"
 #include "graph/random.hpp"
+#include "job/work.hpp"
 
 namespace remat::allocation {
 
@@ -29,11 +29,12 @@ struct LayerParameters {
 /// runs out.
 [[nodiscard]] std::optional<std::vector<Bytes>> lay_in_layers(const Packing& packing,
                                                               const LayerParameters& parameters,
-                                                              std::span<const double> priority, Work& work);
+                                                              std::span<const double> priority,
+                                                              WorkLimit& work);
 
 /// Lays the packing again and again, with more priority wherever it last ended too high, until it is within
 /// `target` or the passes or the work run out. Returns the lowest layout, if any was finished.
 [[nodiscard]] std::optional<std::vector<Bytes>> refine_in_layers(const Packing& packing, Bytes target,
-                                                                 int passes, Random& random, Work& work);
+                                                                 int passes, Random& random, WorkLimit& work);
 
 }  // namespace remat::allocation

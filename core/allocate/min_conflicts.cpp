@@ -32,7 +32,7 @@ constexpr std::int64_t kWeightGain = 32;
 
 class MinConflicts {
  public:
-  MinConflicts(const Packing& packing, std::vector<Bytes> offsets, Random& random, Work& work)
+  MinConflicts(const Packing& packing, std::vector<Bytes> offsets, Random& random, WorkLimit& work)
       : packing_(packing),
         offsets_(std::move(offsets)),
         placed_(packing.size()),
@@ -209,13 +209,13 @@ class MinConflicts {
   std::vector<Change> sorted_;
   std::vector<std::int32_t> bucket_begin_;
   Random& random_;
-  Work& work_;
+  WorkLimit& work_;
 };
 
 }  // namespace
 
 std::vector<Bytes> min_conflicts(const Packing& packing, Bytes target, std::vector<Bytes> offsets,
-                                 Random& random, Work& work) {
+                                 Random& random, WorkLimit& work) {
   return MinConflicts(packing, std::move(offsets), random, work).run(target);
 }
 

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "allocate/packing.hpp"
-#include "allocate/work.hpp"
 #include "graph/random.hpp"
+#include "job/work.hpp"
 
 namespace remat::allocation {
 
@@ -13,6 +13,6 @@ namespace remat::allocation {
 /// items that it evicts. The result is valid, but may be a little higher than the start if nothing was
 /// gained.
 [[nodiscard]] std::vector<Bytes> min_conflicts(const Packing& packing, Bytes target,
-                                               std::vector<Bytes> offsets, Random& random, Work& work);
+                                               std::vector<Bytes> offsets, Random& random, WorkLimit& work);
 
 }  // namespace remat::allocation

@@ -8,6 +8,7 @@
 #include "allocate/layers.hpp"
 #include "graph/random.hpp"
 #include "graph/sort.hpp"
+#include "job/work.hpp"
 
 namespace remat::allocation {
 namespace {
@@ -47,7 +48,7 @@ constexpr std::array<Attempt, 8> kPortfolio{{{Method::kRepair, 0},
                                              {Method::kExact, 95}}};
 
 std::int64_t budget_for(Effort effort, bool has_capacity, std::int64_t buffers) {
-  const std::int64_t work = effort == Effort::kQuick ? 200 : effort == Effort::kNormal ? 2000 : 20000;
+  const std::int64_t work = scale_work(effort, 2000);
   // Missing a capacity is a failure, not just some waste.
   return work * (kMillion / kHugeTable) * std::max(kHugeTable, buffers) * (has_capacity ? 4 : 1);
 }

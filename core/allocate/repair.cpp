@@ -19,7 +19,7 @@ struct Ruin {
 };
 
 /// Takes out, from the height `depth` up, the sections that reach above `level`.
-Ruin ruin(const Packing& packing, std::span<const Bytes> offsets, Bytes level, Bytes depth, Work& work) {
+Ruin ruin(const Packing& packing, std::span<const Bytes> offsets, Bytes level, Bytes depth, WorkLimit& work) {
   std::vector<std::uint8_t> open(packing.sections);
   const auto open_up = [&](Span span) { std::fill(open.begin() + span.begin, open.begin() + span.end, 1); };
   for (ItemIndex index = 0; index < packing.size(); ++index) {
@@ -59,7 +59,8 @@ Packing take_piece(const Packing& packing, const Ruin& ruined, ItemIndex& next) 
   return piece;
 }
 
-void recreate(const Packing& piece, Bytes target, std::vector<Bytes>& offsets, Random& random, Work& work) {
+void recreate(const Packing& piece, Bytes target, std::vector<Bytes>& offsets, Random& random,
+              WorkLimit& work) {
   std::vector<Bytes> before;
   before.reserve(piece.size());
   for (const ItemIndex index : piece.buffers) before.push_back(offsets[index]);
@@ -70,7 +71,8 @@ void recreate(const Packing& piece, Bytes target, std::vector<Bytes>& offsets, R
 
 }  // namespace
 
-void repair(const Packing& packing, Bytes target, std::vector<Bytes>& offsets, Random& random, Work& work) {
+void repair(const Packing& packing, Bytes target, std::vector<Bytes>& offsets, Random& random,
+            WorkLimit& work) {
   for (Bytes height = packing.height(offsets); height > target && !work.exhausted();
        height = packing.height(offsets)) {
     const Bytes level = target + (height - target) / 2;

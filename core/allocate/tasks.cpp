@@ -11,7 +11,7 @@ namespace remat::allocation {
 namespace {
 
 PackingResult attempt(Method method, const Packing& packing, Bytes capacity, std::span<const Bytes> best,
-                      Random& random, Work& work) {
+                      Random& random, WorkLimit& work) {
   switch (method) {
     case Method::kLeftEdge:
     case Method::kLeftEdgeBackwards:
@@ -59,10 +59,11 @@ Message run_task(std::span<const Part> parts, const Message& message, Stop stop)
     const auto best = rest.first(rest.empty() ? 0 : packing.size());
     rest = rest.subspan(best.size());
     const std::int64_t left = task.work - result.work;
-    Work work(all_or_nothing ? left : left / items_left * packing.size(), stop);
+    WorkLimit work(all_or_nothing ? left : left / items_left * packing.size(), stop);
+    const std::int64_t allowed = work.left();
     items_left -= packing.size();
     const PackingResult found = attempt(task.method, packing, capacity, best, random, work);
-    result.work += work.spent();
+    result.work += allowed - work.left();
     if (found.impossible) result.bound = base + capacity + granularity;
     if (found.offsets) {
       result.parts.push_back(index);

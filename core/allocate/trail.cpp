@@ -2,7 +2,7 @@
 
 namespace remat::allocation {
 
-Trail::Trail(const Packing& packing, Bytes capacity, Work& work)
+Trail::Trail(const Packing& packing, Bytes capacity, WorkLimit& work)
     : items_(packing.items),
       skyline_(packing),
       capacity_(capacity),

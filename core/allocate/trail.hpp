@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "allocate/skyline.hpp"
-#include "allocate/work.hpp"
 #include "graph/adjacency.hpp"
+#include "job/work.hpp"
 
 namespace remat::allocation {
 
@@ -24,7 +24,7 @@ struct Conflict {
 /// before it moves again.
 class Trail {
  public:
-  Trail(const Packing& packing, Bytes capacity, Work& work);
+  Trail(const Packing& packing, Bytes capacity, WorkLimit& work);
 
   [[nodiscard]] const Skyline& skyline() const { return skyline_; }
   [[nodiscard]] bool complete() const { return unplaced_ == 0; }
@@ -93,7 +93,7 @@ class Trail {
   /// Undoing a move restores these earlier values of `lowest_`.
   std::vector<std::pair<ItemIndex, Bytes>> changes_;
   Conflict conflict_;
-  Work& work_;
+  WorkLimit& work_;
 };
 
 }  // namespace remat::allocation

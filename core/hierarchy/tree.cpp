@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "search/structure/surroundings.hpp"
+#include "graph/surroundings.hpp"
 
 namespace remat {
 namespace {

@@ -156,7 +156,7 @@ Order BudgetSearch::ops_of(const Entry& entry) const {
 }
 
 bool BudgetSearch::is_spent() const {
-  const std::int64_t allowed = allowed_work(options_.effort, kWork);
+  const std::int64_t allowed = scale_work(options_.effort, kWork);
   if (plans_.empty()) return work_done_ >= allowed * kPatience;
   return work_done_ >= allowed || (!pool_.complete && work_done_ - work_at_gain_ >= allowed / kStallShare);
 }
@@ -272,8 +272,8 @@ void BudgetSearch::absorb(const std::vector<Message>& results) {
 }
 
 double BudgetSearch::progress() const {
-  return std::min(
-      1.0, static_cast<double>(work_done_) / static_cast<double>(allowed_work(options_.effort, kWork)));
+  return std::min(1.0,
+                  static_cast<double>(work_done_) / static_cast<double>(scale_work(options_.effort, kWork)));
 }
 
 }  // namespace remat::stages

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/adjacency.hpp"
+#include "job/work.hpp"
 #include "remat/partition.hpp"
 
 namespace remat::stages {
@@ -68,11 +69,5 @@ struct Model {
   /// This is indexed by the Graph's operators, not the Model's.
   std::vector<Role> roles_;
 };
-
-/// Scales the work allowed at normal effort: a tenth at quick, ten times at thorough.
-[[nodiscard]] inline std::int64_t allowed_work(Effort effort, std::int64_t normal) {
-  if (effort == Effort::kQuick) return normal / 10;
-  return effort == Effort::kThorough ? normal * 10 : normal;
-}
 
 }  // namespace remat::stages

@@ -43,9 +43,9 @@ SplitSearch::SplitSearch(const Model& model, std::int32_t stages, const SearchOp
       random_(options.seed),
       member_work_(std::min(200 * model.extent(), 60'000 + 5 * model.extent())),
       generations_(std::clamp<std::int64_t>(
-          allowed_work(options.effort, kBreedingWork) /
+          scale_work(options.effort, kBreedingWork) /
               ((kMutants + kChildren) * (member_work_ + kPassesPerMember * model.extent() + 1)),
-          1, allowed_work(options.effort, kMostGenerations))),
+          1, scale_work(options.effort, kMostGenerations))),
       best_{Assignment(model.count()), model.total_time} {}
 
 SplitSearch::Task SplitSearch::member_task(Origin origin) {
@@ -131,11 +131,11 @@ Message SplitSearch::run(const Message& message, Stop stop) const {
   Task task;
   unpack(message, task);
   if (task.kind == Kind::kBound) {
-    return pack(task, bottleneck_bound(model_, stages_, allowed_work(options_.effort, kBoundWork)));
+    return pack(task, bottleneck_bound(model_, stages_, scale_work(options_.effort, kBoundWork)));
   }
   if (task.kind == Kind::kExact) {
     const ExactAnswer answer =
-        solve_exactly(model_, stages_, curve_stages().back(), allowed_work(options_.effort, kExactWork), stop)
+        solve_exactly(model_, stages_, curve_stages().back(), scale_work(options_.effort, kExactWork), stop)
             .value_or(ExactAnswer{});
     return pack(task, answer.bottlenecks, answer.split.stage_of);
   }
@@ -234,7 +234,7 @@ void SplitSearch::choose_next_round() {
   } else if (round_kind_ == RoundKind::kSeeding) {
     round_kind_ = RoundKind::kBreeding;
   } else if (round_kind_ == RoundKind::kBreeding) {
-    const bool stale = round_ - last_gain_ > allowed_work(options_.effort, kMostGenerations) / 2;
+    const bool stale = round_ - last_gain_ > scale_work(options_.effort, kMostGenerations) / 2;
     if (round_ == generations_ || stale) round_kind_ = RoundKind::kPolishing;
   }
   if (round_kind_ != before) round_ = last_gain_ = 0;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "search/work.hpp"
+#include "job/work.hpp"
 
 namespace remat::search {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "job/work.hpp"
 #include "remat/solve.hpp"
 #include "search/instance.hpp"
 #include "search/techniques.hpp"
-#include "search/work.hpp"
 
 namespace remat::search {
 

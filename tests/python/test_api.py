@@ -93,6 +93,15 @@ def test_min_memory_and_sweep(worked):
     assert remat.sweep(worked)[-1].time == 26
 
 
+def test_the_knee_is_offered_beside_the_least_budget():
+    graph = remat.parse("Return 5000\n0 A 0 0 1 1000\n1 B 1 0 0 1 1\n2 C 1 1 10000 1 1\n3 Return 2 0 2 0 1 1\n")
+    least = remat.min_memory(graph)
+    assert (least.peak, least.time, least.knee) == (10_002, 2003, remat.Knee(budget=10_003, time=1003))
+    failed = remat.solve(graph)
+    assert (failed.least_budget, failed.knee) == (10_002, least.knee)
+    assert remat.solve(graph, 10_003).knee is None
+
+
 def test_allocate(worked, tmp_path):
     buffers = [remat.Buffer("a", 0, 2, 8), remat.Buffer("b", 1, 3, 4), remat.Buffer("c", 2, 4, 8)]
     layout = remat.allocate(buffers)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/work.hpp"
 #include "remat/plan.hpp"
-#include "search/work.hpp"
 
 namespace remat::search::lanes {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "job/work.hpp"
 #include "search/proof/small_instance.hpp"
-#include "search/work.hpp"
 
 namespace remat::search {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
+#include "job/work.hpp"
 #include "search/proof/small_instance.hpp"
-#include "search/work.hpp"
 
 namespace remat::search {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "job/work.hpp"
 #include "remat/solve.hpp"
 #include "search/instance.hpp"
-#include "search/work.hpp"
 
 // No plan fits below these bounds, on any lanes. They are in an instance's operators, values and bytes.
 namespace remat::search {

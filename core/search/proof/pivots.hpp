@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "job/work.hpp"
 #include "search/instance.hpp"
-#include "search/work.hpp"
 
 // A pivot is an operator's first run. In every plan, its ancestors have run by then and its descendants have
 // not.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "job/work.hpp"
 #include "remat/plan.hpp"
 #include "search/proof/small_instance.hpp"
-#include "search/work.hpp"
 
 namespace remat::search {
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "graph/sort.hpp"
-#include "search/structure/surroundings.hpp"
+#include "graph/surroundings.hpp"
 
 namespace remat::search {
 namespace {

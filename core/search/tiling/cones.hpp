@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "job/work.hpp"
 #include "search/instance.hpp"
-#include "search/work.hpp"
 
 namespace remat::search {
 

@@ -106,6 +106,10 @@ export class Bench {
     return { ours, theirs };
   }
 
+  otherBuild(program: string, words: string[]): Promise<Measurement> {
+    return this.meter.measure([program, ...words, "--json"]);
+  }
+
   /** The names of the search's phases, as the command's help lists them. */
   phases(): string[] {
     const help = execFileSync(this.native, ["solve", "--help"], { encoding: "utf8" });

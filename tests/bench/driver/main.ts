@@ -5,6 +5,7 @@ import { Bench, need, Skipped } from "./bench";
 import { ablation, againstOtherBuild, COMPARED_GROUPS } from "./comparisons";
 import { allocate, manyBuffers, partition } from "./placement";
 import { againstTargets, baselines, lanes, renamed, shapes } from "./quality";
+import { leastAndCurve, questionsBySize } from "./questions";
 import { effort, growth, kernels, largest, webAssembly } from "./speed";
 import { note } from "./table";
 
@@ -23,6 +24,8 @@ const SECTIONS: Record<string, [title: string, run: (bench: Bench) => Promise<vo
     (bench) => againstTargets(bench, "flat-models"),
   ],
   models: ["Real models", (bench) => againstTargets(bench, "models")],
+  curves: ["The least budget and the curve of real models", leastAndCurve],
+  sizes: ["Each question at three sizes", questionsBySize],
   baselines: ["Against the baselines", baselines],
   wasm: ["WebAssembly against native", webAssembly],
   lanes: ["Lanes", lanes],
@@ -55,7 +58,7 @@ Options:
   --native FOLDER        the native CMake build (build/native)
   --wasm FILE            the command in WebAssembly (build/bin/remat.mjs)
 
-For ablation and against:
+For ablation, against and curves:
   --against FILE         the other build's command
   --groups A,B           of ${COMPARED_GROUPS.join(", ")} (all)
   --phases A,B           the phases to switch off (all that remat solve --help lists)

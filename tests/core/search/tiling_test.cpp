@@ -163,7 +163,7 @@ TEST(Tiling, OutputsThatShareAOnceOperatorShareATile) {
   rows.insert(rows.end(), 6, {.inputs = {0}, .output_mem = 1});
   const search::Instance instance =
       search::make_instance({.graph = storing(rows, {3, 4, 5, 6, 7, 8, 9, 10, 11})});
-  search::WorkLimit work(kMaxValue);
+  WorkLimit work(kMaxValue);
   const search::Cones cones = search::find_cones(instance, work).value();
   search::Tile tile(instance, cones, {}, work);
   std::multiset<std::size_t> sizes;
@@ -173,7 +173,7 @@ TEST(Tiling, OutputsThatShareAOnceOperatorShareATile) {
 
 TEST(Tiling, LeavesAloneATrainingStep) {
   const search::Instance instance = search::make_instance(testing::at_share("resnet", 300, 50));
-  EXPECT_FALSE(search::find_cones(instance, search::WorkLimit(kMaxValue)));
+  EXPECT_FALSE(search::find_cones(instance, WorkLimit(kMaxValue)));
 }
 
 }  // namespace

@@ -70,6 +70,17 @@ test("when nothing fits, it names the place and offers a budget and the other ru
   await bench.expectFigures(31, 450);
 });
 
+test("a budget just above the least is offered too if it is much faster", async ({ bench }) => {
+  await bench.openGraph("Return 500\n0 A 0 0 1 400\n1 B 1 0 0 1 1\n2 C 1 1 900 1 1\n3 Return 2 0 2 0 1 1\n");
+  await expect(bench.button("Use a budget of 902")).toBeVisible();
+  await bench.button("Use 903, which is much faster").click();
+  await bench.expectFigures(403, 903);
+  await bench.button("Least, with recomputation: 902").click();
+  await bench.expectFigures(803, 902);
+  await bench.button("A little more, and much faster: 903").click();
+  await bench.expectFigures(403, 903);
+});
+
 test("the slider marks the least budgets, and sets the budget", async ({ bench, page }) => {
   await bench.open();
   await bench.button("Examples").click();

@@ -5,7 +5,7 @@
 
 #include "job/job.hpp"
 
-namespace remat::search {
+namespace remat {
 
 /// Scales the work of normal effort: a tenth at quick, ten times at thorough.
 [[nodiscard]] constexpr std::int64_t scale_work(Effort effort, std::int64_t normal) {
@@ -37,4 +37,4 @@ class WorkLimit {
   WorkLimit* whole_ = nullptr;
 };
 
-}  // namespace remat::search
+}  // namespace remat

@@ -6,7 +6,7 @@
 #include "graph/adjacency.hpp"
 #include "graph/random.hpp"
 
-namespace remat::search {
+namespace remat {
 
 /// Turns a hash of each node into a hash of it, of all that depends on it, and of all that those depend on,
 /// along the edges for which `counts(node, neighbour)` holds. The nodes' numbers play no part.
@@ -27,4 +27,4 @@ inline void hash_surroundings(std::span<std::uint64_t> hashes, const Adjacency& 
   hash_surroundings(hashes, inputs, readers, [](std::int32_t, std::int32_t) { return true; });
 }
 
-}  // namespace remat::search
+}  // namespace remat

@@ -137,7 +137,7 @@ test("where the proof names no place, the reason has that of the leanest plan", 
   const flags = "generate layered --size 30 --seed 6".split(" ");
   await bench.openGraph(
     execFileSync(fromRoot("build/bin/remat"), flags, { encoding: "utf8" }),
-    "&budget=100",
+    "&budget=100&once=*",
   );
   await expect(bench.summary).toContainText(
     /leanest plan found has its peak at \w+ \(id \d+\), where it holds Op/,

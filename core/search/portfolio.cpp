@@ -19,9 +19,12 @@ std::vector<Stage> make_portfolio(const Request& request) {
     // Bounds tell a phase when to stop, but the first plan should not have to wait for them.
     const bool bounds_first = request.economy.has_order && request.goal == Goal::kLeastTime;
     add(use.bounds && bounds_first, "bounds", 5, make_bounds_phase(request, effort));
-    add(use.min_cut, "min-cut", 5, make_min_cut_phase(request, effort));
+    // A chain often reaches the least peak at once, and spares the minimum cuts their dearest work.
+    const bool for_time = request.goal == Goal::kLeastTime;
+    add(use.min_cut && for_time, "min-cut", 5, make_min_cut_phase(request, effort));
     add(use.bounds && !bounds_first, "bounds", 5, make_bounds_phase(request, effort));
     add(use.chain, "chain", 5, make_chain_phase(request, effort));
+    add(use.min_cut && !for_time, "min-cut", 5, make_min_cut_phase(request, effort));
     add(use.tiling, "tiling", 2, make_tiling_phase(request, effort));
     add(use.anneal && is_first, "anneal", 5, make_anneal_phase(request, effort, Aim::kDraft));
     add(use.exact, "exact", 10, make_exact_phase(request, effort));

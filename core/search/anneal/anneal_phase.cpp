@@ -25,10 +25,14 @@ constexpr std::int64_t kNotableGainPart = 25;
 /// time.
 constexpr std::int64_t kMostOvertime = 3;
 constexpr Time kFastGainPart = 100;
-/// Work for each run of the order. A walk with less than the first gains nothing; the second shows whether a
-/// new start is any good; and past the third, more walks gain more than longer ones.
+// These give a walk's work for each run of the order.
+/// A walk this short only mends obvious faults.
+constexpr std::int64_t kFirstWalkWork = 1'500;
+/// The phase ends when it cannot afford two walks of this length.
 constexpr std::int64_t kLeastWalkWork = 2'500;
+/// This shows whether a new start is any good.
 constexpr std::int64_t kRestartWork = 12'000;
+/// Past this, more walks gain more than longer ones.
 constexpr std::int64_t kRefineWork = 60'000;
 /// About the most work in a task, which keeps it under a second.
 constexpr std::int64_t kSliceWork = 100'000'000;
@@ -122,6 +126,8 @@ class AnnealPhase final : public Phase {
     int elite = kNone;
   };
 
+  [[nodiscard]] bool hurries() const { return request_.economy.tolerance > 0; }
+
   [[nodiscard]] std::int64_t allowed_work(const Findings& findings) const {
     const std::int64_t most = std::min(kWorkPerOp * request_.instance.count(), kMaxWork);
     if (aim_ == Aim::kPeak) return findings.peak_work(effort_, most / kSideWorkPart);
@@ -146,9 +152,9 @@ class AnnealPhase final : public Phase {
     }
     const std::int64_t runs = std::ssize(best.value_or(findings.leanest()).order) + 1;
     const std::int64_t left = std::max(work_, overtime_ + work_ / kPatiencePart) - spent_;
-    // A peak falls in a few large steps, so a pause says little about the next one.
+    // A pause says little where a peak falls in a few large steps, or where there have been few walks.
     const bool has_stalled =
-        request_.goal == Goal::kLeastTime && spent_ - last_gain_at_ > work_ / kPatiencePart;
+        request_.goal == Goal::kLeastTime && !hurries() && spent_ - last_gain_at_ > work_ / kPatiencePart;
     if (left < 2 * kLeastWalkWork * runs || has_stalled) return false;
 
     if (best && (elites_.empty() || best->score < elites_.front().plan.score))
@@ -160,7 +166,9 @@ class AnnealPhase final : public Phase {
     const std::int64_t ideal =
         restarts ? kRestartWork * runs : std::clamp(work_ / 8, kRestartWork * runs, kRefineWork * runs);
     const std::int64_t count = left >= 8 * kMostWalks * ideal ? kMostWalks : 2;
-    const std::int64_t walk_work = std::min(ideal, left / count);
+    // A search that saves work tries short walks first, since they often come close enough to the bound.
+    const std::int64_t longest = hurries() && for_time ? std::max(kFirstWalkWork * runs, spent_) : ideal;
+    const std::int64_t walk_work = std::min({ideal, longest, left / count});
     restart_work_ += restarts ? count * walk_work : 0;
     for (int number = 0; number < count; ++number) {
       Walker walker{.settings = new_settings(walk_work, findings)};
@@ -188,7 +196,7 @@ class AnnealPhase final : public Phase {
     return {.budget = request_.room(),
             .time_bound = request_.economy.tolerated(findings.time_bound()),
             .cooling = draw_cooling(request_.instance.count(), extra, random_),
-            .hurries = request_.economy.tolerance > 0,
+            .hurries = hurries(),
             .pins = {.tail = request_.instance.has_sink ? 1 : 0},
             .work = work,
             .slices = static_cast<std::int32_t>(work / kSliceWork) + 1,
@@ -205,7 +213,7 @@ class AnnealPhase final : public Phase {
     walker.walk.order = elite.plan.order;
     if (elite.cooling && random_.chance(kInheritShare)) {
       walker.settings.cooling = vary_cooling(*elite.cooling, random_);
-    } else if (random_.chance(kGentleShare) || walker.settings.hurries) {
+    } else if (random_.chance(kGentleShare) || hurries()) {
       // A search that saves work has no time to undo what heat does.
       walker.settings.cooling = gentle_cooling(findings);
     }

@@ -39,6 +39,8 @@ constexpr int kProbes = 6;
 constexpr int kFailedProbes = 3;
 /// The first of those budgets is above the bound by this part of it.
 constexpr Bytes kFirstProbePart = 600;
+/// A peak that is above the bound by this part of it is far from it.
+constexpr Bytes kFarPart = 20;
 
 class MinCutPhase final : public RecipePhase {
  public:
@@ -61,7 +63,7 @@ class MinCutPhase final : public RecipePhase {
     const std::int64_t work =
         std::max(scale_work(effort_, std::min(kWorkPerOp * count, kMaxTaskWork)), kLeastWorkPerOp * count);
     return {origins(line.steps, for_time ? fastest(line, task, WorkLimit(work + kNestingWork, stop))
-                                         : leanest(line, task, WorkLimit(kFailedProbes * work, stop)))};
+                                         : leanest(line, task, work, stop))};
   }
 
   [[nodiscard]] Order fastest(const Timeline& line, const Task& task, WorkLimit work) const {
@@ -80,8 +82,11 @@ class MinCutPhase final : public RecipePhase {
   }
 
   /// Returns no order unless it gets below the least peak so far.
-  [[nodiscard]] Order leanest(const Timeline& line, const Task& task, WorkLimit work) const {
-    const std::int64_t probe_work = work.left() / kFailedProbes;
+  [[nodiscard]] Order leanest(const Timeline& line, const Task& task, std::int64_t probe_work, Stop stop) const {
+    // Where the bound is far off, the first probe misses it, but with enough work it nests as deep as can be.
+    const bool is_far = task.enough_room - task.least_room > task.least_room / kFarPart;
+    const std::int64_t nesting_work = is_far ? 2 * kNestingWork : 0;
+    WorkLimit work(kFailedProbes * probe_work + nesting_work, stop);
     // The answer is mostly near the bound, so the distance from there is bisected on a logarithmic scale.
     const Bytes floor = task.least_room;
     Bytes too_little = 0;
@@ -89,7 +94,7 @@ class MinCutPhase final : public RecipePhase {
     Order best;
     Bytes extra = floor / kFirstProbePart;
     for (int probe = 0; probe < kProbes && extra < enough - enough / 8 && !work.exhausted(); ++probe) {
-      WorkLimit for_probe = work.part(probe_work);
+      WorkLimit for_probe = work.part(probe_work + (probe == 0 ? nesting_work : 0));
       Order order =
           plan_by_min_cuts(line, {floor + extra, kHorizons.front(), request_.max_runs()}, for_probe);
       const Bytes reached = order.empty() ? enough : evaluate(line.steps, order).peak - floor;

@@ -13,6 +13,8 @@ namespace {
 
 /// This many points are enough to show the curve's shape.
 constexpr int kDefaultPoints = 12;
+/// A point that starts from its neighbours' plans gets this share of a search's usual work.
+constexpr double kPointWork = 0.6;
 
 Problem without_budget(Problem problem) {
   problem.budget = kMaxValue;
@@ -71,7 +73,7 @@ std::optional<Query> SweepJob::next_query() {
   curve_ = points();
   in_progress_.reset();
   ++finished_;
-  Query query = usual_query();
+  Query query = usual_query(finished_ > (budgets_.empty() ? 2 : 0) ? kPointWork : 1);
   std::optional<Bytes> budget;
   if (!budgets_.empty()) {
     if (std::cmp_less(finished_, budgets_.size())) budget = budgets_[finished_];

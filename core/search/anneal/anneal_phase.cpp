@@ -5,6 +5,7 @@
 #include "graph/portable_math.hpp"
 #include "graph/random.hpp"
 #include "graph/sort.hpp"
+#include "remat/gap.hpp"
 #include "search/anneal/annealer.hpp"
 #include "search/mincut/min_cut_plan.hpp"
 #include "search/phase.hpp"
@@ -21,6 +22,9 @@ constexpr std::int64_t kSideWorkPart = 20;
 /// The phase ends when this part of its work has passed without closing this part of the gap.
 constexpr std::int64_t kPatiencePart = 3;
 constexpr std::int64_t kNotableGainPart = 25;
+/// Past quick effort it waits at least this long, enough for several restarts, unless the gap is this small.
+constexpr std::int64_t kLeastPatience = 400'000'000;
+constexpr double kCloseGap = 0.001;
 /// It goes on past its work, up to this many times as far, while each round of walks saves this part of the
 /// time.
 constexpr std::int64_t kMostOvertime = 3;
@@ -46,7 +50,7 @@ constexpr double kFavouriteShare = 0.8;
 constexpr double kMostKicks = 4;
 /// A restart from minimum cuts: its work for each operator, and the range of its horizon.
 constexpr std::int64_t kUntangleWorkPerOp = 2'000;
-constexpr std::int64_t kMinCutWorkPerOp = 1'000;
+constexpr std::int64_t kMinCutWorkPerOp = 3'000;
 constexpr double kShortestHorizon = 0.002;
 constexpr double kLongestHorizon = 0.3;
 /// How often a refinement varies the cooling that made its plan, and how often other coolings are gentle.
@@ -152,9 +156,12 @@ class AnnealPhase final : public Phase {
     }
     const std::int64_t runs = std::ssize(best.value_or(findings.leanest()).order) + 1;
     const std::int64_t left = std::max(work_, overtime_ + work_ / kPatiencePart) - spent_;
+    const bool is_close = best && gap(best->score.time, findings.time_bound()) < kCloseGap;
+    const std::int64_t patience =
+        std::max(work_ / kPatiencePart, effort_ == Effort::kQuick || is_close ? 0 : kLeastPatience);
     // A pause says little where a peak falls in a few large steps, or where there have been few walks.
     const bool has_stalled =
-        request_.goal == Goal::kLeastTime && !hurries() && spent_ - last_gain_at_ > work_ / kPatiencePart;
+        request_.goal == Goal::kLeastTime && !hurries() && spent_ - last_gain_at_ > patience;
     if (left < 2 * kLeastWalkWork * runs || has_stalled) return false;
 
     if (best && (elites_.empty() || best->score < elites_.front().plan.score))

@@ -52,6 +52,8 @@ constexpr std::int64_t kChains = 4;
 /// First temperatures lie between these, in mean operator times.
 constexpr double kCoolStart = 0.04;
 constexpr double kHotStart = 0.15;
+/// A restart has no good structure to lose, and is this many times as hot.
+constexpr double kRestartHeat = 2;
 /// With fewer steps than this for each run, a search does not find its way back from heat or an overrun.
 constexpr std::int64_t kAmpleStepsPerRun = 20'000;
 constexpr double kColdStart = 0.006;
@@ -63,7 +65,7 @@ constexpr double kLongOrder = 20'000;
 /// tried twice.
 constexpr std::int64_t kPruneWork = 40'000'000;
 
-enum class Kind : std::uint8_t { kBound, kDispatch, kList, kAnneal, kBisect, kPrune };
+enum class Kind : std::uint8_t { kBound, kDispatch, kList, kAnneal, kRestart, kBisect, kPrune };
 /// The phase goes through these in order. Pruning comes last, since a lower peak can make room for it.
 enum class LanesState : std::uint8_t { kBegin, kShortcut, kLevel, kPeak, kPrune };
 
@@ -151,8 +153,10 @@ class LanesPhase final : public Phase {
     const Limits limits = task.settings.limits;
     found.budget = limits.budget;
     if (task.kind == Kind::kBound) return pack(Outcome{.time = makespan_bound(flow_, limits)}, found.order);
-    if (task.kind == Kind::kList) found.order = list_schedule(flow_, limits, found.order, task.rule);
-    if (task.kind == Kind::kAnneal) found = anneal(flow_, found.order, task.settings, stop);
+    const bool restarts = task.kind == Kind::kRestart;
+    if (task.kind == Kind::kList || restarts)
+      found.order = list_schedule(flow_, limits, found.order, task.rule);
+    if (task.kind == Kind::kAnneal || restarts) found = anneal(flow_, found.order, task.settings, stop);
     if (task.kind == Kind::kBisect) found = bisect_budget(flow_, found.order, task, stop);
     Outcome outcome{.kind = task.kind, .budget = found.budget};
     if (std::optional<Timetable> placed = dispatch(flow_, {limits.lanes, found.budget}, found.order)) {
@@ -292,7 +296,17 @@ class LanesPhase final : public Phase {
       Task next = cooling(lanes(), work_left_ < 2 * cooling_ ? work_left_ : cooling_ + 1, chain);
       next.settings.target = level_bound_;
       work_left_ -= next.settings.work;
-      tasks.push_back(pack(next, best_order_.empty() ? seeds_.front() : best_order_));
+      // A cooling mostly keeps the structure of its start, so half start afresh while there is work to spare.
+      if (chain >= kChains / 2 && work_left_ > cooling_) {
+        const std::vector<PriorityRule> rules = priority_rules(runs(), lanes());
+        next.kind = Kind::kRestart;
+        next.settings.temperature *= kRestartHeat;
+        // Recomputations that ease an early draft are hard to be rid of, so a restart adds none.
+        next.settings.most_runs = 0;
+        next.rule = rules[random_.below(static_cast<std::int32_t>(rules.size()))];
+      }
+      const bool goes_on = next.kind == Kind::kAnneal && !best_order_.empty();
+      tasks.push_back(pack(next, goes_on ? best_order_ : seeds_.front()));
     }
     return tasks;
   }

@@ -82,7 +82,8 @@ class MinCutPhase final : public RecipePhase {
   }
 
   /// Returns no order unless it gets below the least peak so far.
-  [[nodiscard]] Order leanest(const Timeline& line, const Task& task, std::int64_t probe_work, Stop stop) const {
+  [[nodiscard]] Order leanest(const Timeline& line, const Task& task, std::int64_t probe_work,
+                              Stop stop) const {
     // Where the bound is far off, the first probe misses it, but with enough work it nests as deep as can be.
     const bool is_far = task.enough_room - task.least_room > task.least_room / kFarPart;
     const std::int64_t nesting_work = is_far ? 2 * kNestingWork : 0;

@@ -132,7 +132,8 @@ std::vector<Message> OffsetsJob::search_round() const {
   const bool wasteful = packing.size() > kManyItems && best_[highest].height - low > low / kGoalPerHeavyWaste;
   std::int64_t left = budget_ * (wasteful ? kPatience : 1) - spent_;
   const auto add = [&](Method method, std::int64_t work, Bytes target, Bytes above) {
-    if ((left -= work) < 0) return;
+    left -= work;
+    if (left < 0) return;
     Task task{method, mix(seed_, mix(round_, tasks.size())), work, target, parts_above(above)};
     for (const PartIndex part : task.parts) {
       task.offsets.insert(task.offsets.end(), best_[part].offsets.begin(), best_[part].offsets.end());

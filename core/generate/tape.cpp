@@ -138,7 +138,7 @@ Problem Tape::train(Tensor loss) {
     if (entries_[tensor].gradient != kNone) differentiate(tensor);
   }
   entries_ = {};
-  listing_.add("Return", std::move(updates_), 0, 0, 0);
+  listing_.add("Return", updates_, 0, 0, 0);
   return listing_.finish_with_share(50);
 }
 

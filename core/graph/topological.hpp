@@ -9,8 +9,8 @@ namespace remat {
 /// `put(node)` hands over one whose predecessors have all been placed, and `take()` gives one back to be
 /// placed next. The order is short if there is a cycle.
 template <typename Successors, typename Put, typename Take>
-[[nodiscard]] std::vector<std::int32_t> topological_order(std::int32_t count, Successors successors, Put put,
-                                                          Take take) {
+[[nodiscard]] std::vector<std::int32_t> topological_order(std::int32_t count, const Successors& successors,
+                                                          Put put, Take take) {
   std::vector<std::int32_t> waiting(count);
   for (std::int32_t node = 0; node < count; ++node) {
     for (const std::int32_t next : successors(node)) ++waiting[next];

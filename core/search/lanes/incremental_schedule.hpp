@@ -64,7 +64,7 @@ class IncrementalSchedule {
   enum : std::uint8_t { kAtCursor = 1, kInOld = 2, kInDraft = 4, kEverywhere = 7 };
 
   void rewind();
-  void count(const MeasuredRun& run, std::int32_t sign);
+  void count(const MeasuredRun& measured, std::int32_t sign);
   void pass(Op op, std::uint8_t walk);
   void dispatch(Slot& slot);
 

@@ -126,7 +126,7 @@ TEST(ExactSearch, NeverRefutesACapacityThatIsKnownToFit) {
     Random random(seed);
     std::erase_if(buffers, [&](const Buffer&) { return random.chance(0.08); });
     for (const auto& [packing, base] : parts_of(buffers)) {
-      allocation::WorkLimit work(100'000'000);
+      WorkLimit work(100'000'000);
       const auto found = allocation::search_exactly(packing, arena - base, random, work);
       ASSERT_TRUE(found.offsets) << seed;
       ASSERT_LE(packing.height(*found.offsets), arena - base) << seed;
@@ -200,7 +200,7 @@ TEST(Repair, LowersALongRandomTraceThatFirstFitPacksBadly) {
   const auto [packing, base] = parts_of(buffers).at(0);
   ASSERT_EQ(packing.size(), 10'000);
   ASSERT_FALSE(allocation::suits_exact_search(packing));
-  allocation::WorkLimit work(300'000'000);
+  WorkLimit work(300'000'000);
   std::vector<Bytes> offsets = allocation::first_fit(packing, work).value();
   const Bytes target = packing.lower_bound() * 102 / 100;
   EXPECT_GT(packing.height(offsets), target);
@@ -217,7 +217,7 @@ TEST(MinConflicts, KeepsALongTraceValidWhenTheWorkRunsOut) {
   ASSERT_EQ(packing.size(), 10'500);
   const std::vector<Bytes> start = allocation::left_edge(packing, false);
   Random random(1);
-  allocation::WorkLimit work(30'000'000);
+  WorkLimit work(30'000'000);
   const std::vector<Bytes> offsets =
       allocation::min_conflicts(packing, packing.lower_bound() / 2, start, random, work);
   EXPECT_TRUE(work.exhausted());
@@ -270,7 +270,7 @@ TEST(MinConflicts, LowersALayoutWithTinyAndAlignedItems) {
     const auto [packing, base] = parts_of(buffers).at(0);
     const std::vector<Bytes> start = allocation::left_edge(packing, false);
     ASSERT_EQ(packing_fault(packing, start), "");
-    allocation::WorkLimit work(20'000'000);
+    WorkLimit work(20'000'000);
     const Bytes bound = packing.lower_bound();
     const std::vector<Bytes> offsets = allocation::min_conflicts(packing, bound, start, random, work);
     ASSERT_EQ(packing_fault(packing, offsets), "");

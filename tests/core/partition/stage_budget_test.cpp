@@ -171,6 +171,7 @@ TEST(StageBudget, NestsLifetimesSoThatTheEndsExchangeResultsWithEachOther) {
   // One forward chain is listed after the other, but the backward chain reads them side by side.
   constexpr OpId kLength = 100;
   std::vector<testing::Row> rows;
+  rows.reserve(3 * kLength + 1);
   for (OpId op = 0; op < 2 * kLength; ++op) {
     rows.push_back({op % kLength == 0 ? std::vector<OpId>{} : std::vector{op - 1}, 0, 10, 1});
   }

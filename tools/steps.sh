@@ -25,13 +25,15 @@ timed() {
   return "$status"
 }
 
+announce() { printf '\n== %s\n' "$1" >&2; }
+
 # Runs each of the named functions that has not run yet.
 finished=" "
 once() {
   local name
   for name; do
     [[ $finished == *" $name "* ]] && continue
-    printf '\n== %s\n' "${name/_/ }" >&2
+    announce "${name/_/ }"
     timed "${name/_/ }" "$name"
     finished+="$name "
   done

@@ -79,7 +79,7 @@ def test_unmarked(): assert False
 def run_cuda(tmp_path):
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
     shutil.copy(ROOT / "run", tmp_path)
-    for name, text in {**GPU_MACHINE, "docs/development.md": ""}.items():
+    for name, text in GPU_MACHINE.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
 

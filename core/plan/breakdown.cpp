@@ -176,12 +176,17 @@ std::string_view operator_kind(std::string_view name) {
 }
 
 Breakdown breakdown(const Problem& problem, const Plan& plan) {
+  const Plan sequential{.ops = plan.ops};
+  return breakdown(problem, sequential, in_sequence(problem, plan.ops));
+}
+
+Breakdown breakdown(const Problem& problem, const Plan& plan, const Lifetimes& lives) {
+  if (!plan.starts.empty()) return breakdown(problem, plan);
   const Graph& graph = problem.graph;
-  const Lifetimes planned = in_sequence(problem, plan.ops);
   std::vector<Tally> tallies(graph.size());
   std::vector<OpIndex> first_ops;
   std::vector<RunIndex> first_runs;
-  for (RunIndex run = 0; run < planned.replay.size(); ++run) {
+  for (RunIndex run = 0; run < lives.replay.size(); ++run) {
     const OpIndex op = plan.ops[run];
     if (tallies[op].runs++ > 0) {
       tallies[op].paid_time += graph.time_cost(op);
@@ -197,7 +202,7 @@ Breakdown breakdown(const Problem& problem, const Plan& plan) {
   for_each_alive(graph, unplanned, unplanned.replay.peak_run, [&](ResultIndex alive) {
     tallies[graph.producer(alive)].saved += graph.result_bytes(alive);
   });
-  for_each_alive(graph, planned, result.run, [&](ResultIndex alive) {
+  for_each_alive(graph, lives, result.run, [&](ResultIndex alive) {
     Tally& tally = tallies[graph.producer(alive)];
     add_capped(tally.kept, graph.result_bytes(alive));
     add_capped(tally.saved, -graph.result_bytes(alive));

@@ -56,6 +56,9 @@ struct Breakdown {
 /// Tells what a plan keeps and recomputes, by module and by kind of operator. It takes the runs one after
 /// another, also those of a parallel plan, as far as they can be replayed.
 [[nodiscard]] Breakdown breakdown(const Problem& problem, const Plan& plan);
+/// Does the same for a caller that has `lifetimes(problem, plan)` already. A second replay of a long plan
+/// would double the memory.
+[[nodiscard]] Breakdown breakdown(const Problem& problem, const Plan& plan, const Lifetimes& lives);
 
 /// Names the place where memory cannot be lowered, and what fills it there.
 struct MemoryFloor {

@@ -44,7 +44,7 @@ std::vector<BreakdownRow> outer_modules(const std::vector<BreakdownRow>& modules
 class BreakdownText {
  public:
   BreakdownText(Writer& out, const PlanFacts& facts)
-      : out_(out), facts_(facts), breakdown_(breakdown(facts.problem, facts.plan)) {}
+      : out_(out), facts_(facts), breakdown_(breakdown(facts.problem, facts.plan, facts.lives)) {}
 
   void write() {
     write_rows("Module", outer_modules(breakdown_.modules), kMostModules);
@@ -123,7 +123,7 @@ void write_breakdown_text(Writer& out, const PlanFacts& facts) {
 }
 
 void write_breakdown_json(JsonWriter& json, const PlanFacts& facts) {
-  const Breakdown found = breakdown(facts.problem, facts.plan);
+  const Breakdown found = breakdown(facts.problem, facts.plan, facts.lives);
   json.object(JsonWriter::Layout::kLines).member("step", found.run + 1).key("total").object();
   add_figures(json, facts.graph, found.total);
   json.end();

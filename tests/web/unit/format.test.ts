@@ -2,6 +2,7 @@ import { createRemat } from "remat";
 import { afterAll, expect, test } from "vitest";
 import {
   budgetText,
+  formatBoundAbove,
   formatBudget,
   formatBytes,
   formatMemory,
@@ -38,6 +39,10 @@ test("figures are short but never misleading", () => {
     "1 MiB",
   ]);
   expect(formatMemoryBeside(42_467_327, 42_467_328, BYTES)).toBe("42,467,327 bytes");
+  expect([1_000_000, 29_360_128].map((budget) => formatBoundAbove(29_361_664, budget, BYTES))).toEqual([
+    "28 MiB",
+    "29,361,664 bytes",
+  ]);
   expect([0, 0.000_01, 0.0071, 0.0646, 0.1923, 0.9999, 1].map(formatPercent)).toEqual([
     "0%",
     "<0.01%",

@@ -68,6 +68,12 @@ export const formatMemoryBeside = (amount: number, other: number, scale: MemoryS
     ? formatMemoryCount(amount, scale)
     : formatMemory(amount, scale);
 
+/** For a lower bound above `budget`: rounded down, or exact where it would then not seem to be above. */
+export const formatBoundAbove = (bound: number, budget: number, scale: MemoryScale) =>
+  roundBudget(bound, scale, "down") > roundBudget(budget, scale)
+    ? formatMemoryDown(bound, scale)
+    : formatMemoryCount(bound, scale);
+
 /** Every label of an axis takes the unit of its highest value. */
 export function formatByteTick(bytes: number, highest: number): string {
   if (highest < LEAST_WITH_UNIT || bytes === 0) return formatNumber(bytes);

@@ -1,7 +1,13 @@
 import type { Problem, Solution } from "remat";
 import { Notice } from "../controls/Notice";
 import { TaskProgress } from "../controls/TaskProgress";
-import { formatMemory, formatMemoryBeside, formatMemoryDown, formatNumber } from "../model/format";
+import {
+  formatBoundAbove,
+  formatMemory,
+  formatMemoryBeside,
+  formatMemoryDown,
+  formatNumber,
+} from "../model/format";
 import { distinctKnee } from "../model/knee";
 import { useWorkbench } from "../state/context";
 import type { Answer } from "../state/search-task";
@@ -88,7 +94,7 @@ function Reason({ problem, solution }: { problem: Problem; solution: Solution })
   }
   return (
     <>
-      Every plan needs at least {formatMemoryBeside(bytes, budget, problem.graph)}
+      Every plan needs at least {formatBoundAbove(bytes, budget, problem.graph)}
       {place}.
     </>
   );

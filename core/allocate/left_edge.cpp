@@ -10,8 +10,8 @@
 namespace remat::allocation {
 namespace {
 
-/// A skyline as a linked list of level segments, each known by its first section. Unlike Skyline, it never
-/// visits the sections in between.
+/// Keeps a skyline as a linked list of level segments, each known by its first section. Unlike Skyline, it
+/// never visits the sections in between.
 class SegmentList {
  public:
   explicit SegmentList(Section sections) : segments_(sections + 1) { set({0, sections}, 0); }

@@ -8,7 +8,7 @@
 
 namespace remat::allocation {
 
-/// A segment tree that finds the next small value of an array in logarithmic time. Over items sorted by their
+/// This segment tree finds the next small value of an array in logarithmic time. Over items sorted by their
 /// beginnings, with their ends as values, it finds those that lie inside a span or that meet it.
 class MinTree {
  public:

@@ -69,7 +69,7 @@ void find_rooms(Entries& entries) {
   for (Entry& entry : entries) entry.item.room = align_up(entry.item.size, shared);
 }
 
-/// Of the two directions of time, takes the one whose sorted items compare lower.
+/// Of the two directions of time, this takes the one whose sorted items compare lower.
 Packing make_packing(std::span<const Buffer> buffers, Entries entries) {
   Packing packing;
   packing.sections = find_sections(buffers, entries);

@@ -24,7 +24,7 @@ class AlreadyReported : public std::exception {};
 /// Likewise with Exit::kInvalidPlan.
 class InvalidPlan : public std::exception {};
 
-/// The numbers that a flag takes.
+/// These are the numbers that a flag takes.
 struct Numbers {
   double least = 0;
   double most = 0;
@@ -38,15 +38,15 @@ struct Numbers {
 struct Flag {
   /// `--name`, or capitals for an argument given by position, which is then required.
   std::string name;
-  /// What the help calls the value; empty for a switch. `a|b|c` allows those words only.
+  /// The help calls the value this. A switch has none, and `a|b|c` allows those words only.
   std::string value;
   std::string help;
   bool repeatable = false;
-  /// A short spelling, such as `-o`.
+  /// The flag may also be spelt this way, such as `-o`.
   std::string alias;
   std::optional<Numbers> numbers;
   bool required = false;
-  /// An earlier flag that may not be given with it.
+  /// This earlier flag may not be given with it.
   std::string excludes;
 };
 
@@ -64,24 +64,24 @@ inline Flags operator+(Flags first, const Flags& second) {
   return first;
 }
 
-/// What was typed, by Flag::name. A flag that the command does not have counts as not given.
+/// Holds what was typed, by Flag::name. A flag that the command does not have counts as not given.
 class Arguments {
  public:
-  /// What was typed for one flag, once it has been checked.
+  /// Holds what was typed for one flag, once it has been checked.
   struct Given {
     std::vector<std::string> values;
-    /// The last value, if the flag takes numbers and that is one.
+    /// This is the last value, if the flag takes numbers and that is one.
     std::optional<double> number;
-    /// The flag's `a|b|c`, even if it was not given.
+    /// These are the flag's `a|b|c`, even if it was not given.
     std::vector<std::string> choices;
   };
 
   void set(const std::string& flag, Given given) { given_[flag] = std::move(given); }
 
-  /// Whether `word` is one of the flag's `a|b|c`.
+  /// Tells whether `word` is one of the flag's `a|b|c`.
   [[nodiscard]] bool offers(const std::string& flag, const std::string& word) const;
   [[nodiscard]] bool has(const std::string& flag) const { return !find(flag).values.empty(); }
-  /// The last value given.
+  /// Returns the last value that the flag was given.
   [[nodiscard]] std::optional<std::string> text(const std::string& flag) const;
   [[nodiscard]] std::string text(const std::string& flag, const std::string& fallback) const;
   [[nodiscard]] std::vector<std::string> all(const std::string& flag) const { return find(flag).values; }
@@ -103,7 +103,7 @@ struct Command {
   std::string notes;
 };
 
-/// The table of commands.inc.
+/// Returns the commands that commands.inc lists.
 std::vector<Command> all_commands();
 
 /// Reads the command line and runs the command that it names, or prints the help asked for.

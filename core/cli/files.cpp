@@ -39,13 +39,13 @@ void stream_to(std::FILE* file, const std::string& name,
   if (std::fflush(file) != 0) fail("write", name);
 }
 
-/// A device or a pipe, which can be written to but must not be replaced.
+/// Recognises a device or a pipe, which can be written to but must not be replaced.
 bool is_stream(const std::string& path) {
   std::error_code ignored;
   return fs::is_other(path, ignored);
 }
 
-/// A new file beside the target, which takes the target's place on commit and is removed otherwise.
+/// Manages a new file beside the target, which takes the target's place on commit and is removed otherwise.
 class Draft {
  public:
   explicit Draft(const std::string& name) : name_(name), target_(name) {

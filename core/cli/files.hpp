@@ -9,7 +9,7 @@
 namespace remat::cli {
 
 struct InputFile {
-  /// The path, or `<stdin>`, for diagnostics.
+  /// Diagnostics call the file this, which is its path or `<stdin>`.
   std::string name;
   std::string bytes;
 };
@@ -21,7 +21,7 @@ struct InputFile {
 /// --out, and --format with --json when there are `formats`, given as `a|b|c` with the default first.
 [[nodiscard]] Flags output_flags(const std::string& formats = "");
 
-/// Where a command's result goes: standard output, or the file that --out names.
+/// Says where a command's result goes: standard output, or the file that --out names.
 class Output {
  public:
   /// Make it before a long search: it throws UsageError now if the file could not be written later.

@@ -20,12 +20,12 @@ namespace remat::cli {
 /// --rule, --require, --output, --keep, --no-recompute and --once.
 [[nodiscard]] Flags model_flags();
 
-/// As `file:line:column: message`, to standard error.
+/// Writes `file:line:column: message` to standard error.
 void print_diagnostic(const std::string& file_name, const Diagnostic& diagnostic);
 /// Prints each, then throws AlreadyReported if any is an error.
 void report_diagnostics(const std::string& file_name, std::span<const Diagnostic> diagnostics);
 
-/// What the flags above say. Throws UsageError.
+/// Returns what the flags above say. Throws UsageError.
 [[nodiscard]] Overrides overrides_from(const Arguments& arguments);
 [[nodiscard]] ReadOptions read_options_from(const Arguments& arguments);
 
@@ -33,7 +33,7 @@ void report_diagnostics(const std::string& file_name, std::span<const Diagnostic
 [[nodiscard]] GraphFile load_graph(const InputFile& input, const Arguments& arguments);
 [[nodiscard]] Problem load_problem(const GraphFile& file, const std::string& file_name,
                                    const Overrides& overrides);
-/// From the file that GRAPH names.
+/// Reads the problem from the file that GRAPH names.
 [[nodiscard]] Problem load_problem(const Arguments& arguments, const Overrides& overrides);
 
 /// Puts the flags' settings into the file, once make_problem has checked them.

@@ -5,7 +5,7 @@
 #include "remat/solve.hpp"
 #include "remat/write.hpp"
 
-// What the commands that print a plan share.
+// The commands that print a plan share these flags and this output.
 namespace remat::cli {
 
 class SearchWatch;
@@ -15,7 +15,7 @@ inline constexpr const char* kPlanFormats = "text|json|csv|dot|trace|ops";
 /// --format with every PlanFormat, --json, --out and --no-hierarchy.
 [[nodiscard]] Flags plan_output_flags();
 [[nodiscard]] PlanFormat plan_format(const Output& output);
-/// Whether the format has a way to say that there is no valid plan.
+/// Tells whether the format has a way to say that there is no valid plan.
 [[nodiscard]] bool explains_failure(PlanFormat format);
 [[nodiscard]] WriteOptions write_options(const Arguments& arguments, const Output& output);
 

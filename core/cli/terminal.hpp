@@ -40,7 +40,7 @@ class SearchWatch {
 
   RunControl control_;
   std::vector<PhaseReport> reports_;
-  /// Whether one line is redrawn, and whether each improvement gets a line of its own.
+  /// Tells whether one line is redrawn, and whether each improvement gets a line of its own.
   bool redraws_ = false;
   bool logs_ = false;
   double share_ = 0;
@@ -49,7 +49,7 @@ class SearchWatch {
   Clock::time_point drawn_ = began_;
 };
 
-/// Whether a search was cut short by Ctrl-C or the time limit.
+/// Tells whether a search was cut short by Ctrl-C or the time limit.
 [[nodiscard]] bool interrupted();
 
 }  // namespace remat::cli

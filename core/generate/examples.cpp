@@ -8,7 +8,7 @@ namespace {
 
 struct Lettered {
   char name = 0;
-  /// One letter for each input.
+  /// Each letter names one input.
   std::string_view inputs;
   Bytes run_mem = 0;
   Bytes output_mem = 1;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int32_t kStages = 4;
 
-/// A batch of square feature maps.
+/// Describes a batch of square feature maps.
 struct Image {
   Tensor tensor = 0;
   std::int64_t channels = 0;

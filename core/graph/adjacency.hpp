@@ -6,7 +6,7 @@
 
 namespace remat {
 
-/// A list of lists of indices in two flat arrays.
+/// Stores a list of lists of indices in two flat arrays.
 class Adjacency {
  public:
   [[nodiscard]] std::int32_t size() const { return static_cast<std::int32_t>(begin_.size()) - 1; }
@@ -14,7 +14,7 @@ class Adjacency {
   [[nodiscard]] std::span<const std::int32_t> operator[](std::int32_t row) const {
     return {items_.data() + begin_[row], items_.data() + begin_[row + 1]};
   }
-  /// The position of a row's first item among all items, for arrays with an entry for each edge.
+  /// Returns where a row begins among all items, for arrays that have an entry for each edge.
   [[nodiscard]] std::int32_t first_edge(std::int32_t row) const { return begin_[row]; }
 
   /// Appends to the row being built, which end_row closes.

@@ -38,7 +38,7 @@ inline std::string_view text_of(std::span<const char> characters) {
   return {characters.data(), characters.size()};
 }
 
-/// What is known of each operator apart from its edges, in the order in which they were added.
+/// Holds what is known of each operator apart from its edges, in the order in which they were added.
 struct OperatorTable {
   std::vector<OpId> ids;
   SparseRows<char> names;
@@ -50,7 +50,7 @@ struct OperatorTable {
   std::vector<std::int32_t> by_id;
 
   [[nodiscard]] std::string_view name(std::int32_t position) const { return text_of(names[position]); }
-  /// The first position with this id.
+  /// Returns the first position that has this id.
   [[nodiscard]] std::optional<std::int32_t> find(OpId id) const;
 };
 
@@ -96,7 +96,7 @@ struct GraphData {
   Adjacency inputs;
   Adjacency readers;
   GraphTraits traits;
-  /// By result.
+  /// Each result has a row here.
   SparseRows<char> shapes;
   /// Absent from a plain graph.
   std::optional<ResultTable> results;

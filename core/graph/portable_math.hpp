@@ -11,7 +11,7 @@
 // These use only IEEE arithmetic, and are good to about five digits.
 namespace remat {
 
-/// As std::max. Browsers compile that to a branch, and this to one instruction.
+/// Replaces std::max, which browsers compile to a branch. This becomes one instruction.
 inline double larger(double a, double b) {
 #ifdef __wasm_simd128__
   return wasm_f64x2_extract_lane(wasm_f64x2_pmax(wasm_f64x2_splat(a), wasm_f64x2_splat(b)), 0);
@@ -20,7 +20,7 @@ inline double larger(double a, double b) {
 #endif
 }
 
-/// The natural logarithm of a positive, normal number.
+/// Returns the natural logarithm. The caller must pass a positive, normal number.
 inline double portable_log(double x) {
   const auto bits = std::bit_cast<std::uint64_t>(x);
   const int exponent = static_cast<int>(bits >> 52U) - 1023;

@@ -14,7 +14,7 @@ constexpr std::uint64_t mix(std::uint64_t x) {
   return x ^ (x >> 31U);
 }
 
-/// A hash of two words in order, also used to derive one seed from another.
+/// Hashes two words in order. It also serves to derive one seed from another.
 constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   return mix(mix(a + 0x9e3779b97f4a7c15ULL) + b);
 }
@@ -29,9 +29,9 @@ class Random {
   std::int32_t below(std::int32_t count) {
     return static_cast<std::int32_t>(((next() >> 32U) * static_cast<std::uint64_t>(count)) >> 32U);
   }
-  /// From `low` to `high`, both included.
+  /// Returns a number from `low` to `high`, both included.
   std::int32_t between(std::int32_t low, std::int32_t high) { return low + below(high - low + 1); }
-  /// From 0 up to but not including 1.
+  /// Returns a number from 0 up to but not including 1.
   double unit() { return static_cast<double>(static_cast<std::int64_t>(next() >> 11U)) * 0x1p-53; }
   bool chance(double probability) { return unit() < probability; }
 

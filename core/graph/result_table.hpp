@@ -6,7 +6,7 @@
 
 namespace remat::detail {
 
-/// Whether these marks change what counts as memory.
+/// Tells whether these marks change what counts as memory.
 [[nodiscard]] inline bool affects_memory(const BufferMarks& marks) {
   return marks.inplace || marks.identity || !marks.ignores.empty() || marks.external;
 }
@@ -26,7 +26,7 @@ class ResultTableBuilder {
 
   const GraphData& graph_;
   ResultTable table_;
-  /// For each result, the latest operator that has it as an input, and the latest that ignores it.
+  /// For each result, these are the latest operators that have it as an input and that ignore it.
   std::vector<OpIndex> listed_by_;
   std::vector<OpIndex> ignored_by_;
 };

@@ -11,7 +11,7 @@ namespace {
 
 using namespace search;
 
-/// The smallest group size that reaches `count` members in as few levels as the fan-out allows.
+/// Returns the smallest group size that reaches `count` members in as few levels as the fan-out allows.
 std::size_t group_size(std::size_t count) {
   const auto levels_needed = [count](std::uint64_t size) {
     int levels = 1;

@@ -11,7 +11,7 @@ namespace remat {
 /// Builds a Hierarchy from the bottom up, adding groups wherever the fan-out would be too large.
 class TreeBuilder {
  public:
-  /// An operator, or a block that `add` returned.
+  /// Identifies an operator, or a block that `add` returned.
   using Member = std::int32_t;
 
   explicit TreeBuilder(const search::Instance& instance)

@@ -7,7 +7,7 @@
 
 namespace remat::stages {
 
-/// What a stage takes when each of its operators runs once, in a given order.
+/// Holds what a stage takes when each of its operators runs once, in a given order.
 struct StageUsage {
   Time time = 0;
   Bytes received = 0;

@@ -15,7 +15,7 @@ namespace {
 constexpr int kDeepestModule = 32;
 constexpr std::size_t kNowhere = std::string_view::npos;
 
-/// The runs of the plan that can be made, one after another.
+/// Replays the runs of the plan that can be made, one after another.
 Lifetimes in_sequence(Problem problem, std::vector<OpIndex> ops) {
   problem.lanes = 1;
   return lifetimes(problem, {.ops = std::move(ops)});
@@ -61,7 +61,7 @@ class RowTable {
     return entry->second;
   }
 
-  /// Also adds the modules around it.
+  /// Returns the module's row, and adds the rows of the modules around it if they are new.
   std::int32_t find_module(std::string_view scope) {
     if (const auto known = positions_.find(scope); known != positions_.end()) return known->second;
     std::optional<std::int32_t> parent;
@@ -101,7 +101,7 @@ std::vector<BreakdownRow> as_outline(std::vector<BreakdownRow> rows) {
 
 constexpr std::string_view kDigits = "0123456789";
 
-/// The 8 of a path that ends in ".piece 2 of 8", and otherwise 0.
+/// Returns the 8 of a path that ends in ".piece 2 of 8", and otherwise 0.
 std::int32_t piece_count(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('.') + 1);
   const std::size_t count_at = name.find_last_not_of(kDigits) + 1;
@@ -112,7 +112,7 @@ std::int32_t piece_count(std::string_view path) {
   return count;
 }
 
-/// With "*" for each part that is a number.
+/// Replaces each part that is a number with "*".
 std::string any_layer(std::string_view path) {
   std::string pattern;
   for (std::size_t start = 0; start <= path.size();) {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::int32_t kNoBlock = -1;
 
-/// Empty if no part of the scope is a number.
+/// Returns nothing if no part of the scope is a number.
 std::string_view block_name(std::string_view scope) {
   for (std::size_t begin = 0; begin < scope.size();) {
     const std::size_t end = std::min(scope.find('.', begin), scope.size());
@@ -22,9 +22,9 @@ std::string_view block_name(std::string_view scope) {
 }
 
 struct Blocks {
-  /// For each operator.
+  /// Gives the block of each operator.
   std::vector<std::int32_t> of;
-  /// For each block, ascending.
+  /// Lists the operators of each block in ascending order.
   std::vector<std::vector<OpIndex>> ops;
 };
 

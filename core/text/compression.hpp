@@ -13,14 +13,14 @@ namespace remat::text {
 enum class Wrapping : std::uint8_t {
   /// Bare DEFLATE data (RFC 1951).
   kRaw,
-  /// One gzip member or several in a row (RFC 1952).
+  /// The stream is one gzip member, or several in a row (RFC 1952).
   kGzip,
 };
 
 struct Inflated {
   enum class Status : std::uint8_t { kOk, kDamaged, kCutShort, kTooLarge };
   Status status = Status::kOk;
-  /// Empty unless the status is kOk.
+  /// This is empty unless the status is kOk.
   std::string bytes;
 };
 

@@ -12,7 +12,7 @@
 // Addresses for buffers; see docs/allocate.md.
 namespace remat {
 
-/// A buffer's position in a list, from 0.
+/// Gives a buffer's position in a list, from 0.
 using BufferIndex = std::int32_t;
 inline constexpr BufferIndex kNoBuffer = -1;
 

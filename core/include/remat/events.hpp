@@ -17,7 +17,7 @@ void for_each_event(const Replay& replay, Start start, Finish finish) {
   }
 }
 
-/// An event's position in the order of for_each_event, from 0.
+/// Gives an event's position in the order of for_each_event, from 0.
 using EventIndex = std::int32_t;
 
 /// Lays a replay out along its events, for a caller that draws memory or asks what is alive at a moment.

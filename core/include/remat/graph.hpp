@@ -15,7 +15,7 @@ namespace remat {
 
 using Bytes = std::int64_t;
 using Time = std::int64_t;
-/// An operator's identity as the user wrote it.
+/// Identifies an operator as the user wrote it.
 using OpId = std::int64_t;
 /// An operator's position in a Graph, from 0. Inputs always come before their readers.
 using OpIndex = std::int32_t;

@@ -8,7 +8,7 @@
 
 namespace remat {
 
-/// A block's position in a Hierarchy, from 0.
+/// Gives a block's position in a Hierarchy, from 0.
 using BlockIndex = std::int32_t;
 
 /// No block directly holds more blocks and operators than this, counted together.

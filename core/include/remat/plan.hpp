@@ -111,7 +111,7 @@ struct Replay {
 /// Runs any plan by the rules, trusting nothing. Every figure that a user sees comes from here.
 [[nodiscard]] Replay replay(const Problem& problem, const Plan& plan);
 
-/// A copy's position in Lifetimes, from 0.
+/// Gives a copy's position in Lifetimes, from 0.
 using CopyIndex = std::int32_t;
 inline constexpr RunIndex kNeverFreed = -1;
 

@@ -40,24 +40,25 @@ constexpr std::int64_t kRestartWork = 12'000;
 constexpr std::int64_t kRefineWork = 60'000;
 /// About the most work in a task, which keeps it under a second.
 constexpr std::int64_t kSliceWork = 100'000'000;
-/// The most walks side by side, and the most plans kept to refine.
+/// These limit the walks that go side by side, and the plans that are kept to refine.
 constexpr std::int64_t kMostWalks = 4;
 constexpr std::size_t kMostElites = 4;
-/// How often a restart only perturbs the best plan. The others favour the kind of start that has done better.
+/// This share of the restarts only perturbs the best plan. The others favour the start that has done better.
 constexpr double kPerturbShare = 0.25;
 constexpr double kFavouriteShare = 0.8;
 /// A perturbation moves up to this many long branches.
 constexpr double kMostKicks = 4;
-/// A restart from minimum cuts: its work for each operator, and the range of its horizon.
+/// These set a restart from minimum cuts: its work for each operator, and the range of its horizon.
 constexpr std::int64_t kUntangleWorkPerOp = 2'000;
 constexpr std::int64_t kMinCutWorkPerOp = 3'000;
 constexpr double kShortestHorizon = 0.002;
 constexpr double kLongestHorizon = 0.3;
-/// How often a refinement varies the cooling that made its plan, and how often other coolings are gentle.
+/// The first share of refinements varies the cooling of its plan. The second share of the others is gentle.
 constexpr double kInheritShare = 0.6;
 constexpr double kGentleShare = 0.75;
 
-/// Where a walk starts: at a plan, at the order without recomputation, or at a new plan from minimum cuts.
+/// Says where a walk starts: at a plan, at the order without recomputation, or at a new plan from minimum
+/// cuts.
 struct Start {
   enum class Kind : std::uint8_t { kPlan, kPlain, kMinCut };
   Kind kind = Kind::kPlan;
@@ -117,7 +118,7 @@ class AnnealPhase final : public Phase {
   }
 
  private:
-  /// The best plan of one line of descent, and the cooling that made it.
+  /// Holds the best plan of one line of descent, and the cooling that made it.
   struct Elite {
     Candidate plan;
     std::optional<Cooling> cooling;
@@ -126,7 +127,7 @@ class AnnealPhase final : public Phase {
     WalkSettings settings;
     Start start;
     Walk walk;
-    /// The elite that it may replace, or kNone if it adds one.
+    /// This is the elite that it may replace, or kNone if it adds one.
     int elite = kNone;
   };
 
@@ -297,11 +298,12 @@ class AnnealPhase final : public Phase {
   Effort effort_;
   Aim aim_;
   Random random_;
-  /// What it may do as things stand, what it has done, and how much of that went to restarts.
+  /// Says what it may do as things stand, what it has done, and how much of that went to restarts.
   std::int64_t work_ = 0;
   std::int64_t spent_ = 0;
   std::int64_t restart_work_ = 0;
-  /// The work that had been done at the last fast gain near the end, and the best time before the last walks.
+  /// These are the work that had been done at the last fast gain near the end, and the best time before the
+  /// last walks.
   std::int64_t overtime_ = 0;
   Time last_time_ = 0;
   /// A slack below this is a notable gain.

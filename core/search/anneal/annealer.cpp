@@ -58,9 +58,9 @@ constexpr double kImpatience = 20;
 constexpr double kPeakPriceReach = 5;
 /// A zone's price returns to the base price at this rate while the zone fits.
 constexpr double kZoneFall = 0.1;
-/// The work given to untangling before each slice, as a share of the slice's.
+/// Before each slice, untangling gets this share of the slice's work.
 constexpr double kUntangleShare = 0.05;
-/// How often that untangling favours large steps.
+/// That untangling favours large steps in this share of the slices.
 constexpr double kLargeStepsShare = 0.6;
 /// Edits crowd some segments, which makes them slow to measure.
 constexpr int kEpochsPerRebalance = 32;
@@ -170,7 +170,7 @@ class Annealer {
     schedule_.write_order(walk_.best);
   }
 
-  /// Whether the edits since the schedule took `time` add at most `threshold` to time and penalty together.
+  /// Tells whether the edits since the schedule took `time` add at most `threshold` to time and penalty.
   bool is_acceptable(Time time, double threshold) {
     if (!schedule_.sweep() || schedule_.time() > settings_.time_limit) return false;
     const auto added = static_cast<double>(schedule_.time() - time);

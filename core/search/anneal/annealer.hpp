@@ -17,7 +17,7 @@ struct WalkSettings {
   /// A walk for the least time needs no faster order than this.
   Time time_bound = 0;
   Cooling cooling;
-  /// Whether the walk belongs to a search that saves work, and so should stay close to its start.
+  /// Tells whether the walk belongs to a search that saves work, and so should stay close to its start.
   bool hurries = false;
   /// The walk moves this many long branches at random before it starts.
   std::int32_t kicks = 0;

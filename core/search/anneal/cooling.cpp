@@ -14,7 +14,7 @@ struct Range {
 
 // No one setting suits all graphs, so each walk draws its own from ranges that hold the best ones measured.
 constexpr Range kHot{0.03, 0.35};
-/// How many times colder a run ends.
+/// A run ends this many times colder than it starts.
 constexpr Range kCooling{6, 60};
 /// Relative to the first temperature.
 constexpr Range kPrice{0.05, 2};

@@ -129,7 +129,7 @@ class Annealer {
   Moves moves_;
   double mean_time_ = 0;
   double least_penalty_ = 0;
-  /// The makespan that one byte over the budget, at one run, is worth.
+  /// This is the makespan that one byte over the budget, at one run, is worth.
   double penalty_ = 0;
   double temperature_ = 0;
   /// The kind of move whose entry is least goes next.

@@ -10,7 +10,7 @@ struct AnnealSettings {
   std::uint64_t seed = 0;
   /// The temperature at the beginning, in mean operator times.
   double temperature = 0;
-  /// The work to do, as IncrementalSchedule::steps_taken counts it.
+  /// This is the work to do, as IncrementalSchedule::steps_taken counts it.
   std::int64_t work = 0;
   /// The search is over on reaching this makespan.
   Time target = 0;

@@ -13,7 +13,7 @@ namespace {
 /// Every operator's ancestors are weighed only while operators times edges stay below this.
 constexpr std::int64_t kMostAncestorWork = 15'000'000;
 
-/// Where an operator would begin or end if it ran as early as it possibly can.
+/// Says where an operator would begin or end if it ran as early as it possibly can.
 struct Event {
   Time at = 0;
   Op op = 0;
@@ -22,8 +22,8 @@ struct Event {
   auto operator<=>(const Event&) const = default;
 };
 
-/// The earliest that all chosen operators can be over: what cannot be done before a moment has to share the
-/// lanes after it. The events must be in descending order.
+/// Returns the earliest that all chosen operators can be over: what cannot be done before a moment has to
+/// share the lanes after it. The events must be in descending order.
 Time earliest_end(const std::vector<Event>& events, const std::vector<std::uint8_t>& chosen,
                   std::int32_t lanes) {
   Time end = 0;
@@ -41,7 +41,7 @@ Time earliest_end(const std::vector<Event>& events, const std::vector<std::uint8
 }
 
 struct Heads {
-  /// For each operator, the time that must pass before it.
+  /// Gives for each operator the time that must pass before it.
   std::vector<Time> wait;
   Time end = 0;
 };

@@ -17,7 +17,7 @@ struct Run {
 /// Runs in the order in which they finish. A parallel plan is searched for as such an order.
 using FinishOrder = std::vector<Run>;
 
-/// A run with the memory that it would see on one lane.
+/// Holds a run with the memory that it would see on one lane.
 struct MeasuredRun : Run {
   bool in_place = false;
   /// A run is needless if no later one reads any of its results.
@@ -25,19 +25,19 @@ struct MeasuredRun : Run {
   /// The memory in use before it starts.
   Bytes before = 0;
   RunMemory memory;
-  /// The bytes that views of its operator's earlier results still hold, which `memory` leaves out. The
-  /// dispatcher cannot count them, so an order fits only if there are none.
+  /// These are the bytes that views of its operator's earlier results still hold, which `memory` leaves out.
+  /// The dispatcher cannot count them, so an order fits only if there are none.
   Bytes stale = 0;
 
-  /// What it holds for itself while in progress.
+  /// Returns what it holds for itself while in progress.
   [[nodiscard]] Bytes load() const { return memory.during - before; }
   [[nodiscard]] Bytes excess(Bytes budget) const {
     return std::max<Bytes>(0, memory.peak() - budget) + stale;
   }
 };
 
-/// The problem's instance with relaxed views, which is exact as long as each view shows its base's latest
-/// copy. Orders leave out the instance's last operator, whose inputs are live at their end.
+/// Holds the problem's instance with relaxed views, which is exact as long as each view shows its base's
+/// latest copy. Orders leave out the instance's last operator, whose inputs are live at their end.
 struct Dataflow : Instance {
   explicit Dataflow(const Problem& source);
 
@@ -67,15 +67,15 @@ struct Dataflow : Instance {
 
   /// Measures a whole order, and leaves out its needless runs.
   [[nodiscard]] std::vector<MeasuredRun> measure(const FinishOrder& order) const;
-  /// The finish order of a plan, which must be valid.
+  /// Returns the finish order of a plan, which must be valid.
   [[nodiscard]] FinishOrder finish_order(const Plan& plan) const;
-  /// Whether another operator also reads the value that this one may overwrite.
+  /// Tells whether another operator also reads the value that this one may overwrite.
   [[nodiscard]] bool shares_target(Op op) const {
     return overwrites[op] != kNone && users[overwrites[op]].size() > 1;
   }
 
   Problem problem;
-  /// The instance's operator for each of the graph's, or kNone.
+  /// Maps each of the graph's operators to the instance's, or to kNone.
   std::vector<Op> op_of;
   // For each value: its base if it is a view, its views, and whether it is kept to the end.
   Adjacency bases;

@@ -30,7 +30,7 @@ class Dispatcher {
   [[nodiscard]] Time now() const { return now_; }
   /// When all the runs in progress will have reached their starts.
   [[nodiscard]] Time horizon() const { return horizon_; }
-  /// The least budget that would have placed the runs alike.
+  /// Returns the least budget that would have placed the runs alike.
   [[nodiscard]] Bytes peak() const { return peak_; }
   [[nodiscard]] std::int32_t running() const { return static_cast<std::int32_t>(running_.size()); }
   /// A hash of the runs in progress and the time that each has left.
@@ -49,7 +49,8 @@ class Dispatcher {
   }
   [[nodiscard]] bool lane_free() const { return running() < limits_.lanes; }
   [[nodiscard]] bool fits(const MeasuredRun& run) const { return memory_with(run) <= limits_.budget; }
-  /// The next moment at which a lane or memory comes free. The caller must see that a run is in progress.
+  /// Returns the next moment at which a lane or memory comes free. The caller must see that a run is in
+  /// progress.
   [[nodiscard]] Time next_event() const { return tied_growth_ > 0 ? now_ + 1 : running_.front().end; }
 
   /// Moves the clock on to this moment, if it is later, and retires the runs that have reached their starts.

@@ -7,19 +7,19 @@
 
 namespace remat::search::lanes {
 
-/// What an order costs, or how an edit changes that.
+/// Holds what an order costs, or how an edit changes that.
 struct Costs {
   Time makespan = 0;
   /// The runs' times, summed.
   Time work = 0;
-  /// How many runs are over the budget even alone, and by how much in all.
+  /// Says how many runs are over the budget even alone, and by how much in all.
   std::int32_t overruns = 0;
   double excess = 0;
 
   bool operator==(const Costs&) const = default;
 };
 
-/// A dispatched order that can be edited just before a cursor, which sweeps from the end to the start. What
+/// This dispatched order can be edited just before a cursor, which sweeps from the end to the start. What
 /// lies behind the cursor is unaffected. What lies before the edit is looked at only until the same values
 /// are live and the same runs in progress as before it.
 class IncrementalSchedule {
@@ -59,8 +59,8 @@ class IncrementalSchedule {
     Time horizon = 0;
     std::uint64_t fingerprint = 0;
   };
-  /// Where a value is live: at the cursor, and where the walks through the old order and the draft have got
-  /// to.
+  /// Says where a value is live: at the cursor, and where the walks through the old order and the draft have
+  /// got to.
   enum : std::uint8_t { kAtCursor = 1, kInOld = 2, kInDraft = 4, kEverywhere = 7 };
 
   void rewind();

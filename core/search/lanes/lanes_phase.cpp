@@ -17,7 +17,7 @@ namespace {
 
 struct Level {
   std::int32_t lanes;
-  /// The share of the work that it gets, in percent. The numbers that people ask for get most.
+  /// This is the share of the work that it gets, in percent. The numbers that people ask for get most.
   std::int32_t share;
 };
 constexpr auto kLevels = std::to_array<Level>({{2, 100},
@@ -352,16 +352,16 @@ class LanesPhase final : public Phase {
   Effort effort_;
   Random random_;
   LanesState state_ = LanesState::kBegin;
-  /// The sequential plans that fit, the fastest first, and the user's.
+  /// These are the sequential plans that fit, the fastest first, and the user's.
   std::vector<FinishOrder> seeds_;
-  /// The work for one cooling, and for a level with a share of 100.
+  /// These are the work for one cooling, and for a level with a share of 100.
   std::int64_t cooling_ = 0;
   std::int64_t work_ = 0;
 
   std::size_t level_ = 0;
   Time level_bound_ = 0;
   std::int64_t work_left_ = 0;
-  /// The best order on the level's lanes.
+  /// This is the best order so far on the level's lanes.
   Outcome best_;
   FinishOrder best_order_;
 };

@@ -8,7 +8,7 @@
 namespace remat::search::lanes {
 namespace {
 
-/// How many ready runs may be found too big before the scheduler waits, which keeps it near-linear.
+/// The scheduler waits once this many ready runs have been found too big, which keeps it near-linear.
 constexpr std::size_t kMostRefusals = 6;
 
 /// Each run's memory during its run and after it.
@@ -177,7 +177,7 @@ class ListScheduler {
   Dispatcher dispatcher_;
   /// The profile of the runs not yet placed, were they to run in order before all the others.
   SuffixMaxTree rest_;
-  /// The values that the placed runs need from those, and their bytes.
+  /// These are the values that the placed runs need from those, and their bytes.
   std::vector<std::uint8_t> live_;
   Bytes kept_;
   std::vector<std::uint8_t> placed_;

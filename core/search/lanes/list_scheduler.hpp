@@ -6,12 +6,12 @@
 
 namespace remat::search::lanes {
 
-/// Which of the ready runs a free lane takes.
+/// Says which of the ready runs a free lane takes.
 struct PriorityRule {
   /// At 0 it takes the last in the given order, and at 1 the one with the longest path before it.
   double urgency = 0;
-  /// How far a run may be taken from before the last one not yet placed. Runs from far away keep lanes busy,
-  /// but hold memory that nearer ones could use.
+  /// Says how far a run may be taken from before the last one not yet placed. Runs from far away keep lanes
+  /// busy, but hold memory that nearer ones could use.
   std::int32_t window = std::numeric_limits<std::int32_t>::max();
 };
 

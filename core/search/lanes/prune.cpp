@@ -7,7 +7,7 @@
 namespace remat::search::lanes {
 namespace {
 
-/// The plan less these runs, which must ascend. The others keep their starts.
+/// Returns the plan less these runs, which must ascend. The others keep their starts.
 Plan without(const Plan& plan, std::span<const RunIndex> runs) {
   Plan rest;
   for (RunIndex run = 0; std::cmp_less(run, plan.ops.size()); ++run) {

@@ -8,7 +8,7 @@
 
 namespace remat::search::lanes {
 
-/// An array that takes additions to any suffix, and tells its largest value, in logarithmic time.
+/// This array takes additions to any suffix, and tells its largest value, in logarithmic time.
 class SuffixMaxTree {
  public:
   explicit SuffixMaxTree(const std::vector<Bytes>& values)

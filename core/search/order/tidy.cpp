@@ -8,7 +8,7 @@
 namespace remat::search {
 namespace {
 
-/// What is left of each operator's results once the operators that read nothing else have run too.
+/// Returns what is left of each operator's results once the operators that read nothing else have run too.
 std::vector<Bytes> residues(const Instance& instance) {
   std::vector<Bytes> residue(instance.count());
   for (Value value = instance.value_count(); value-- > 0;) {
@@ -22,7 +22,7 @@ std::vector<Bytes> residues(const Instance& instance) {
   return residue;
 }
 
-/// What must be held in order to have each value later, if the operators that feed only it wait too.
+/// Returns what must be held in order to have each value later, if the operators that feed only it wait too.
 std::vector<Bytes> seeds(const Instance& instance) {
   std::vector<Bytes> seed = instance.size;
   for (Op op = 0; op < instance.count(); ++op) {

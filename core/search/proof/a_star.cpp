@@ -19,8 +19,8 @@ constexpr int kPivotsPerState = 2;
 constexpr int kPivotsPart = 4;
 constexpr int kCutsPart = 3;
 
-/// The bytes that the states may take. The heuristic's tables may take as many again. Arrays grow by
-/// doubling, so each may in fact take twice this.
+/// These are the bytes that the states may take. The heuristic's tables may take as many again. Arrays grow
+/// by doubling, so each may in fact take twice this.
 Bytes memory_for(const WorkLimit& work) {
   return std::clamp<Bytes>(work.left() / 3, Bytes{4} << 20, Bytes{256} << 20);
 }
@@ -76,7 +76,7 @@ class Heuristic {
  private:
   struct Pivot {
     Knapsack knapsack;
-    /// Its bound for a whole plan.
+    /// The pivot gives this bound for a whole plan.
     Time strength = 0;
   };
 
@@ -100,7 +100,7 @@ class Heuristic {
   Bytes grown_ = 0;
   std::vector<Time> extra_before_;
   std::vector<std::optional<Pivot>> pivots_;
-  /// The pivots learnt so far, strongest first.
+  /// Lists the pivots learnt so far, strongest first.
   std::vector<Op> ranked_;
 };
 
@@ -205,8 +205,8 @@ class Search {
   Order runs_;
 };
 
-/// Whether the operator joins branches, and at most one of its ancestors has a reader that it does not wait
-/// for.
+/// Tells whether the operator joins branches, and at most one of its ancestors has a reader that it does not
+/// wait for.
 bool is_narrow_cut(const SmallInstance& small, Op cut) {
   if (small.readers[cut].empty() || small.inputs[cut].size() < 2) return false;
   const auto is_outside = [&](Op reader) { return reader != cut && !small.is_ancestor(reader, cut); };

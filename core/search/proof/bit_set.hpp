@@ -11,7 +11,7 @@
 
 namespace remat::search {
 
-/// A set of a small instance's values.
+/// Holds a set of a small instance's values.
 struct BitSet {
   static constexpr int kWords = 8;
   static constexpr int kCapacity = 64 * kWords;
@@ -47,7 +47,7 @@ struct BitSet {
   std::array<std::uint64_t, kWords> words{};
 };
 
-/// A hash table that numbers distinct sets from 0. It stores only the words that members below `limit` use.
+/// This hash table numbers distinct sets from 0. It stores only the words that members below `limit` use.
 class SetTable {
  public:
   explicit SetTable(int limit) : words_(std::max(1, (limit + 63) / 64)) {}

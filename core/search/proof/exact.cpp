@@ -11,7 +11,7 @@
 namespace remat::search {
 namespace {
 
-/// How many probes for the least peak may end undecided. One is enough to lose the proof among the fastest
+/// This many probes for the least peak may end undecided. One is enough to lose the proof among the fastest
 /// plans, where a bound short of the plan's peak is of no use to anyone.
 constexpr int kUndecidedProbes = 3;
 /// States multiply as the bound rises. So the search for a faster plan gets a tenth of the work first, and

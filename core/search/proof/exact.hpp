@@ -6,9 +6,9 @@
 
 namespace remat::search {
 
-/// What is known about a request, in the graph's terms.
+/// Holds what is known about a request, in the graph's terms.
 struct Knowledge {
-  /// The best plan so far, within the budget.
+  /// This is the best plan so far that is within the budget.
   std::optional<ScoredPlan> best;
   /// No sequential plan within the budget is faster.
   Time time_bound = 0;

@@ -7,14 +7,14 @@
 
 namespace remat::search {
 
-/// What it costs to get values past a pivot. Each is either held during the pivot's first run or made later,
-/// and running an ancestor later is a recomputation. This knapsack with precedences is solved exactly, by
-/// dynamic programming over Pareto fronts (Nemhauser and Ullmann, 1969).
+/// Computes what it costs to get values past a pivot. Each is either held during the pivot's first run or
+/// made later, and running an ancestor later is a recomputation. This knapsack with precedences is solved
+/// exactly, by dynamic programming over Pareto fronts (Nemhauser and Ullmann, 1969).
 class Knapsack {
  public:
   Knapsack(const PebbleGame& game, Op pivot);
 
-  /// By how much the pivot's run is over the budget if nothing but its descendants runs later.
+  /// Returns by how much the pivot's run is over the budget if nothing but its descendants runs later.
   [[nodiscard]] Bytes excess() const { return game_->small.size_of(needed_for(game_->small.ends)) - room_; }
   /// The least time recomputed after the pivot in making `live`, which must depend on the pivot or be its
   /// own. It is kNever if it is over the game's limit, and absent if the work ran out.
@@ -38,11 +38,11 @@ class Knapsack {
 
   const PebbleGame* game_;
   Op pivot_;
-  /// The budget less the pivot's own step.
+  /// This much of the budget is left beside the pivot's own step.
   Bytes room_;
   /// For each value, those from before the pivot that stand for it, less those that cost nothing.
   std::vector<BitSet> stands_for_;
-  /// For each operator, the room that is left even if all higher ones are held. Holding less gains nothing.
+  /// Gives each operator the room that is left even if all higher ones are held. Holding less gains nothing.
   std::vector<Bytes> spare_room_;
   /// Each solved set of needed values has its Pareto front in `choices_`, by ascending `held`.
   SetTable solved_{0};

@@ -6,7 +6,7 @@
 
 namespace remat::search {
 
-/// An instance in which no plan takes more memory than it truly does, so that its bounds hold for the
+/// Holds an instance in which no plan takes more memory than it truly does, so that its bounds hold for the
 /// problem. For a graph without views, it is the request's own instance.
 class Relaxation {
  public:
@@ -24,8 +24,8 @@ class Relaxation {
   std::optional<Instance> own_;
 };
 
-/// Whether all that is proved of sequential plans, on memory and on the sum of the runs' times, holds on the
-/// problem's lanes. What is proved of the Relaxation always does.
+/// Tells whether all that is proved of sequential plans, on memory and on the sum of the runs' times, holds
+/// on the problem's lanes. What is proved of the Relaxation always does.
 [[nodiscard]] bool has_sequential_bounds(const Problem& problem);
 
 }  // namespace remat::search

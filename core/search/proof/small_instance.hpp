@@ -10,9 +10,9 @@ namespace remat::search {
 /// This is above any time, and small enough to be added to a few others.
 inline constexpr Time kNever = Time{1} << 60;
 
-/// An instance whose sets of values fit in a BitSet. Related operators are numbered near each other, and
-/// `origin` has the source's numbers. Values that nobody reads count only in `made`, but every operator has
-/// one.
+/// Holds an instance whose sets of values fit in a BitSet. Related operators are numbered near each other,
+/// and `origin` has the source's numbers. Values that nobody reads count only in `made`, but every operator
+/// has one.
 struct SmallInstance : Instance {
   [[nodiscard]] static bool can_hold(const Instance& source);
   /// The caller must have checked can_hold.
@@ -29,7 +29,7 @@ struct SmallInstance : Instance {
     });
   }
 
-  /// For each operator, its values and those of all that depends on it.
+  /// For each operator, these are its own values, and those of everything that depends on it.
   std::vector<BitSet> own;
   std::vector<BitSet> descendants;
   /// Each operator that nobody reads has an empty value here, and a complete plan makes them all.
@@ -51,12 +51,12 @@ struct PebbleGame {
   }
 };
 
-/// What a search found out about a game. If it has no order and `extra` is within the game's limit, the work
-/// ran out.
+/// Holds what a search found out about a game. If it has no order and `extra` is within the game's limit, the
+/// work ran out.
 struct Answer {
   /// No plan that fits recomputes for less time. It is above the game's limit if no plan solves it.
   Time extra = 0;
-  /// A plan that recomputes for just that time.
+  /// This plan recomputes for just that time.
   std::optional<Order> order;
   /// If the work ran out, this is the bound with which the search began.
   Time first_extra = 0;

@@ -28,7 +28,7 @@ class Trial {
     return false;
   }
 
-  /// The largest input that nothing else still needs.
+  /// Returns the largest input that nothing else still needs.
   [[nodiscard]] Op next_link(Op reader) const {
     const auto is_other_link = [&](Op op) {
       return op != reader && std::find(runs_.begin() + kept_, runs_.end(), op) != runs_.end();

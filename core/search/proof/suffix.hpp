@@ -6,7 +6,8 @@
 
 namespace remat::search {
 
-/// The last runs of a plan that is written from its end, known only by the values that are live before them.
+/// Holds the last runs of a plan that is written from its end, known only by the values that are live before
+/// them.
 ///
 /// All their ancestors must run earlier and nothing else need, so a run is a recomputation exactly when
 /// another live value depends on its operator.

@@ -12,9 +12,9 @@ namespace {
 /// A state costs this many steps for each result and operator, so it takes at most a byte for each step.
 constexpr std::int64_t kStepsPerEntry = 8;
 
-/// What the last runs of a plan ask of the earlier ones.
+/// Holds what the last runs of a plan ask of the earlier ones.
 struct Demand {
-  /// For each live result, the lowest live result that shares its storage. kNone for the others.
+  /// Gives each live result the lowest live result that shares its storage, and the others kNone.
   std::vector<ResultIndex> storage;
   /// Operators that must run although nothing reads them.
   std::vector<std::uint8_t> awaited;

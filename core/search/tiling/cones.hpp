@@ -10,11 +10,11 @@ namespace remat::search {
 
 /// A wide graph seen from its end: the operators that only gather results, and the outputs that they gather.
 struct Cones {
-  /// For each operator, whether it only gathers results.
+  /// Tells for each operator whether it only gathers results.
   std::vector<std::uint8_t> gathers;
   /// For each output, its cone: all that it needs and then itself, ascending.
   Adjacency members;
-  /// For each operator, the outputs that need it.
+  /// Lists for each operator the outputs that need it.
   Adjacency outputs;
 };
 

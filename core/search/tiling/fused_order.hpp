@@ -4,7 +4,7 @@
 
 namespace remat::search {
 
-/// What a chain of loop nests, such as Y = (X A) B, holds whole while its operands stream past.
+/// Says what a chain of loop nests, such as Y = (X A) B, holds whole while its operands stream past.
 enum class Stationary : std::uint8_t {
   /// The product X A. The nests run one after another, each split into parts that share nothing else.
   kIntermediate,

@@ -6,7 +6,7 @@
 
 namespace remat::search {
 
-/// How tiles are shaped.
+/// Says how tiles are shaped.
 struct TileRule {
   /// A tile ends only before an output that adds this share of the most that one has added: a new row.
   double least_jump = 0;
@@ -63,7 +63,7 @@ class Tile {
   std::vector<double> shared_;
   enum class State : std::uint8_t { kLeft, kInTile, kDone };
   std::vector<State> state_;
-  /// The outputs that share anything with the tile.
+  /// These outputs share something with the tile.
   std::vector<std::int32_t> neighbours_;
   std::int32_t first_left_ = 0;
 };

@@ -19,7 +19,7 @@ constexpr std::size_t kQuickRecipes = 2;
 constexpr std::int64_t kWorkPerOp = 40'000;
 constexpr std::int64_t kMaxTaskWork = 600'000'000;
 constexpr std::int64_t kConesPart = 25;
-/// The work of ordering an operator of a tile in one way.
+/// Ordering one operator of a tile in one way counts as this much work.
 constexpr std::int64_t kStepsPerOrder = 60;
 
 /// Overlapped tiling, as in Halide (Ragan-Kelley et al., 2013): makes the outputs group by group, each group
@@ -145,7 +145,7 @@ class Tiler {
   std::vector<Value> local_;
   std::vector<std::size_t> inputs_made_;
   std::vector<std::int64_t> gathers_left_;
-  /// What earlier tiles have left for the operators that gather.
+  /// This is what earlier tiles have left for the operators that gather.
   Bytes held_ = 0;
 };
 

@@ -51,7 +51,7 @@ struct Header {
   /// Whole, with any empty cells at its start.
   std::string_view text;
   Line line;
-  /// The first line with fields above it, and the text below.
+  /// These are the first line with fields above it, and the text below.
   std::string_view title;
   std::string_view body;
 };
@@ -142,7 +142,7 @@ class TableReader {
     return negative ? -value : value;
   }
 
-  /// Where in a cell a comment starts. An id may look like one.
+  /// Returns where in a cell a comment starts. An id may look like one.
   [[nodiscard]] std::size_t comment_in(std::size_t place) const {
     const std::string_view text = cells_[place];
     if (place == places_.at(kId) || text.starts_with('"')) return kNowhere;
@@ -174,7 +174,7 @@ class TableReader {
     cells_ = words.fields;
   }
 
-  /// False for a line that holds no buffer.
+  /// Returns false for a line that holds no buffer.
   bool split_row() {
     std::string_view ahead = rest_;
     row_ = trim(take_line(ahead));
@@ -195,7 +195,7 @@ class TableReader {
     return is_row;
   }
 
-  /// A spreadsheet's last row: named so, and with the sum of the sizes above.
+  /// Recognises a spreadsheet's last row by its name, and by the sum of the sizes above.
   [[nodiscard]] bool is_total() const {
     const std::string id = heading(cell(kId));
     if (buffers_.size() < 2 || (id != "total" && id != "totals" && id != "sum")) return false;
@@ -263,7 +263,7 @@ class TableReader {
 
   Source& source_;
   const Header& header_;
-  /// Where in a row each column's cell is.
+  /// Says where in a row each column's cell is.
   std::array<std::optional<std::size_t>, kColumnCount> places_;
   /// Apart from the others, since tables of operators have such a column too.
   std::optional<std::size_t> name_place_;

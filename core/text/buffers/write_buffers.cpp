@@ -9,7 +9,7 @@
 namespace remat {
 namespace {
 
-/// Also quotes what read_buffers would take for a comment, a ruler or another delimiter, or would tidy.
+/// Quotes also what read_buffers would take for a comment, a ruler or another delimiter, or would tidy.
 std::string text_field(const std::string& word) {
   const auto is_word = [](char c) { return text::is_letter(c) || text::is_digit(c) || c == '_'; };
   const auto is_plain = [&](char c) { return is_word(c) || text::is_one_of(c, ".#-/:"); };

@@ -7,7 +7,7 @@
 
 namespace remat::link {
 
-/// A state as a run of named fields, before compression. Throws std::invalid_argument.
+/// Returns a state as a run of named fields, before compression. Throws std::invalid_argument.
 [[nodiscard]] std::string write_fields(const State& state, const Limits& limits);
 
 /// Throws Unreadable.

@@ -164,7 +164,7 @@ class BackwardPass {
   }
 
   void differentiate(std::size_t index) {
-    // A copy, since adding operations moves them.
+    // This is a copy, since adding operations moves them.
     Operation operation = network_.operations[index];
     Operation backward{operation.name + ".grad", operation.scope, operation.type,
                        operation.kind == Kind::kElementwise ? Kind::kElementwise : Kind::kKernel, ""};

@@ -12,10 +12,10 @@ namespace remat::onnx {
 
 using Attributes = std::map<std::string_view, const Attribute*>;
 
-/// One node, as its operator's rule sees it. Asking for what it lacks throws Invalid or std::out_of_range.
+/// Shows one node to its operator's rule. Asking for what it lacks throws Invalid or std::out_of_range.
 class Call {
  public:
-  /// What a rule's shapes are. A shape that the user gives wins over the largest.
+  /// Says what a rule's shapes are. A shape that the user gives wins over the largest.
   enum class Certainty : std::uint8_t {
     kExact,
     /// They depend on an operand that is data, though the file may know better.
@@ -42,7 +42,7 @@ class Call {
   [[nodiscard]] bool has(std::size_t input) const { return input < inputs_.size() && inputs_[input]; }
   [[nodiscard]] const Tensor& in(std::size_t input) const;
   [[nodiscard]] const Dims& dims(std::size_t input) const { return in(input).dims; }
-  /// Whether the input is there, and has values that only a run can tell.
+  /// Tells whether the input is there, and has values that only a run can tell.
   [[nodiscard]] bool is_data(std::size_t input) const {
     return has(input) && !in(input).values && !in(input).is_external;
   }
@@ -56,7 +56,7 @@ class Call {
   [[nodiscard]] Dims list(std::string_view name, const Dims& fallback = {}) const;
   [[nodiscard]] std::string_view text(std::string_view name) const;
   [[nodiscard]] Type type_in(std::string_view name, Type fallback) const;
-  /// What older opsets give as an attribute, and newer ones as an input.
+  /// Returns what older opsets give as an attribute, and newer ones as an input.
   [[nodiscard]] std::optional<Dims> operand(std::string_view name, std::size_t input) const;
 
   /// Adds the next output, of the first input's type unless another is given. A rule may give more outputs
@@ -66,15 +66,15 @@ class Call {
   void fold(const std::function<double(const Dims& index)>& element);
   /// Gives the last output the values of the first input, in their order.
   void keep_values();
-  /// For operators that do more than a few operations an element: `terms` for each element of the last
-  /// output.
+  /// This is for operators that do more than a few operations an element: `terms` for each element of the
+  /// last output.
   void count_multiply_adds(std::int64_t terms);
 
   std::vector<Tensor> outputs;
   double flops = 0;
   Certainty certainty = Certainty::kExact;
-  /// For when the shape turns out to be Unknown. A rule whose output is not of its input's type sets it
-  /// first.
+  /// This type is used when the shape turns out to be Unknown. A rule whose output is not of its input's type
+  /// sets it first.
   Type output_type;
 
  private:
@@ -90,18 +90,18 @@ class Call {
 /// Throws Invalid with the message.
 void require(bool holds, std::string_view otherwise);
 
-/// An axis that may count from the end, as a position.
+/// Returns the position of an axis that may count from the end.
 [[nodiscard]] std::size_t axis_of(std::int64_t axis, std::size_t rank);
 /// The dimensions from `begin` up to `end`.
 [[nodiscard]] Dims part(const Dims& dims, std::size_t begin, std::optional<std::size_t> end = {});
 [[nodiscard]] Dims joined(Dims first, const Dims& second);
-/// By NumPy's rule.
+/// Combines two shapes by NumPy's rule.
 [[nodiscard]] Dims broadcast(const Dims& a, const Dims& b);
 /// `dividend / divisor`, which must leave nothing over.
 [[nodiscard]] std::int64_t exactly_divided(std::int64_t dividend, std::int64_t divisor);
 [[nodiscard]] std::int64_t divided_up(std::int64_t dividend, std::int64_t divisor);
 
-/// The element of a constant at an index, broadcast to the index's rank.
+/// Returns the element of a constant at an index, after broadcasting it to the index's rank.
 [[nodiscard]] double element_at(const Tensor& tensor, const Dims& index);
 /// Moves to the next index in row-major order.
 void advance(Dims& index, const Dims& dims);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMaxFree = 1000;
 constexpr std::size_t kMaxNameLength = 200;
 
-/// Empty for a fixed dimension. Converters write 0 for one that they do not know.
+/// Returns nothing for a fixed dimension. Converters write 0 for one that they do not know.
 std::string free_name(const Declaration& declaration, std::size_t axis) {
   const auto& [size, written] = (*declaration.dims)[axis];
   if (size > 0) return "";

@@ -11,8 +11,8 @@
 
 namespace remat::onnx {
 
-/// The sizes that a model leaves open, and those given to them. A dimension with no name is called after its
-/// tensor and axis, as in `x.0`.
+/// Holds the sizes that a model leaves open, and those given to them. A dimension with no name is called
+/// after its tensor and axis, as in `x.0`.
 class FreeDimensions {
  public:
   struct Resolved {
@@ -30,12 +30,13 @@ class FreeDimensions {
   [[nodiscard]] Resolved resolve(const Declaration& declaration);
   /// Replaces fixed dimensions by those that the user gives for their axes. Returns whether there were any.
   bool correct(std::string_view tensor, Dims& dims);
-  /// The size given to this name, which the user is offered from now on.
+  /// Returns the size given to this name, which the user is offered from now on.
   std::optional<std::int64_t> ask(const std::string& name);
 
-  /// The words that ask for these sizes in a message: `--dim batch=N`, or the names if there is no such flag.
+  /// Returns the words that ask for these sizes in a message: `--dim batch=N`, or the names if there is no
+  /// such flag.
   [[nodiscard]] std::string request(std::span<const std::string> names);
-  /// The names that a message asks for in this way.
+  /// Returns the names that a message asks for in this way.
   [[nodiscard]] std::vector<std::string> requested_in(std::string_view message) const;
 
   /// Those asked for so far, in order.
@@ -57,7 +58,7 @@ class FreeDimensions {
 };
 
 [[nodiscard]] std::string axis_name(std::string_view tensor, std::size_t axis);
-/// Whether any tensor of the body or its subgraphs has a free dimension of this name.
+/// Tells whether any tensor of the body or its subgraphs has a free dimension of this name.
 [[nodiscard]] bool declares(const Body& body, const std::string& name);
 
 }  // namespace remat::onnx

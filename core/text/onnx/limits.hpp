@@ -8,15 +8,15 @@
 
 namespace remat::onnx {
 
-/// The most that the ONNX reader takes; docs/onnx.md lists the same figures.
+/// These are the most that the ONNX reader takes; docs/onnx.md lists the same figures.
 struct Limits {
-  /// Of the model without its weights.
+  /// The model may be this large without its weights.
   std::size_t bytes = std::size_t{256} << 20U;
   /// Each of nodes and tensors, once functions and branches are inlined.
   std::size_t nodes = 1'000'000;
   /// Names, attributes, dimensions and items of sequences, likewise.
   std::size_t parts = 20'000'000;
-  /// Of subgraphs and functions.
+  /// Subgraphs and functions may be nested this deep.
   std::size_t depth = 32;
   /// Constant folding computes so many elements in all, beyond those of tensors as small as a shape.
   std::size_t folded_elements = std::size_t{1} << 23U;

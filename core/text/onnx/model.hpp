@@ -29,10 +29,10 @@ struct Attribute {
 struct Node {
   std::string_view name;
   std::string_view type;
-  /// Empty for the standard operators.
+  /// The standard operators have an empty domain.
   std::string_view domain;
   std::string_view overload;
-  /// What PyTorch's newer exporter says of the modules around it: `['', 'fc', 'linear']`.
+  /// This is what PyTorch's newer exporter says of the modules around it: `['', 'fc', 'linear']`.
   std::string_view modules;
   /// An optional one that is left out has no name.
   std::vector<std::string_view> inputs;
@@ -40,7 +40,7 @@ struct Node {
   std::vector<Attribute> attributes;
 };
 
-/// What the file says of a tensor's type and shape.
+/// Holds what the file says of a tensor's type and shape.
 struct Declaration {
   struct Dimension {
     /// Negative if it is free.
@@ -58,14 +58,14 @@ struct Initializer {
   Tensor tensor;
 };
 
-/// A graph, a subgraph or a function.
+/// Holds a graph, a subgraph or a function.
 struct Body {
   std::vector<Node> nodes;
   std::vector<Initializer> initializers;
   std::vector<Declaration> inputs;
   std::vector<Declaration> outputs;
   std::vector<Declaration> inner;
-  /// The names that it or its subgraphs read from the graphs around it.
+  /// These are the names that it or its subgraphs read from the graphs around it.
   std::vector<std::string_view> captured;
 };
 
@@ -78,7 +78,7 @@ struct Function {
 };
 
 struct Model {
-  /// Of the standard operators.
+  /// The standard operators follow this version of their specification.
   std::int64_t opset = 0;
   Body graph;
   std::vector<Function> functions;
@@ -88,7 +88,7 @@ struct Model {
 /// Nodes that are in order stay so. Throws Invalid for a cycle.
 void sort_nodes(Body& body);
 
-/// With its nodes sorted. Throws Invalid.
+/// Returns the model with its nodes sorted, or throws Invalid.
 [[nodiscard]] Model decode_model(std::string_view bytes, const Limits& limits);
 
 }  // namespace remat::onnx

@@ -9,7 +9,7 @@
 #include "text/onnx/free_dimensions.hpp"
 #include "text/onnx/rules.hpp"
 
-// A model with every shape known, and its functions and decided branches inlined.
+// A network is a model with every shape known, and with its functions and decided branches inlined.
 
 namespace remat::onnx {
 

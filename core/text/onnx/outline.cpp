@@ -20,7 +20,7 @@ struct Nesting {
   Message inner;
 };
 
-/// The ways from a model to a tensor, by the field numbers of onnx.proto.
+/// These are the ways from a model to a tensor, by the field numbers of onnx.proto.
 constexpr std::array<Nesting, 12> kNestings{{
     {Message::kModel, 7, Message::kGraph},
     {Message::kModel, 25, Message::kFunction},
@@ -84,7 +84,7 @@ class Outliner {
   std::uint64_t file_size_;
   const ReadAt& read_;
   const Limits& limits_;
-  /// What was read last. Offsets only grow.
+  /// This is what was read last. Offsets only grow.
   std::string_view window_;
   std::uint64_t window_offset_ = 0;
   std::size_t copied_ = 0;

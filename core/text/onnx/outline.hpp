@@ -9,8 +9,8 @@
 
 namespace remat::onnx {
 
-/// Whether a file starts as a model does: with its IR version, and then another field. No text starts so,
-/// and nor does a safetensors file, whose first byte may be the same.
+/// Tells whether a file starts as a model does: with its IR version, and then another field. No text starts
+/// so, and nor does a safetensors file, whose first byte may be the same.
 constexpr bool starts_model(std::string_view start) {
   return start.size() > 2 && start[0] == '\x08' && static_cast<unsigned char>(start[2]) >= 0x12;
 }

@@ -8,7 +8,7 @@
 
 namespace remat::onnx {
 
-/// How an operator uses memory.
+/// Says how an operator uses memory.
 enum class Kind : std::uint8_t {
   /// Reads its inputs whole, and writes fresh results.
   kKernel,
@@ -32,7 +32,7 @@ struct Rule {
   Kind kind;
   /// Gives the outputs' shapes and types, and their values where they can be folded.
   void (*infer)(Call&);
-  /// What the gradient of each input reads besides the outputs' gradients, with commas between inputs:
+  /// Says what the gradient of each input reads besides the outputs' gradients, with commas between inputs:
   ///
   ///     0 to 9  that input               y  the first output
   ///     s       saved statistics         i  saved indices         m  a saved mask
@@ -43,17 +43,17 @@ struct Rule {
   std::string_view gradient;
 };
 
-/// Null for an unknown operator.
+/// Returns null for an unknown operator.
 [[nodiscard]] const Rule* find_rule(std::string_view domain, std::string_view type);
 
-/// One table for each file of rules/.
+/// Each file of rules/ has one table.
 [[nodiscard]] std::span<const Rule> arithmetic_rules();
 [[nodiscard]] std::span<const Rule> creation_rules();
 [[nodiscard]] std::span<const Rule> layout_rules();
 [[nodiscard]] std::span<const Rule> selection_rules();
 [[nodiscard]] std::span<const Rule> spatial_rules();
 [[nodiscard]] std::span<const Rule> layer_rules();
-/// Of the domain com.microsoft, which ONNX Runtime's optimisers and quantisers write.
+/// These are for the domain com.microsoft, which ONNX Runtime's optimisers and quantisers write.
 [[nodiscard]] std::span<const Rule> runtime_fused_rules();
 [[nodiscard]] std::span<const Rule> runtime_attention_rules();
 [[nodiscard]] std::span<const Rule> runtime_quantized_rules();
@@ -66,7 +66,7 @@ void pool(Call& call);
 void global_pool(Call& call);
 /// Gives NumPy's matmul of two shapes.
 void give_product(Call& call, Dims a, Dims b, Type type);
-/// The same after the attributes transA and transB.
+/// Does the same, after applying the attributes transA and transB.
 void give_general_product(Call& call, Dims a, Dims b, Type type);
 /// `weights` are [directions, gates * hidden, inputs].
 void give_recurrent(Call& call, const Dims& weights, std::int64_t hidden);

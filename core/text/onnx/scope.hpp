@@ -6,7 +6,7 @@
 
 namespace remat::onnx {
 
-/// The dotted path of the modules around a node, as its exporter recorded them; empty if it did not.
+/// Returns the dotted path of the modules around a node, or nothing if its exporter did not record them.
 [[nodiscard]] std::string module_path(const Node& node);
 
 }  // namespace remat::onnx

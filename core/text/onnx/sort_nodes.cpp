@@ -8,7 +8,7 @@
 namespace remat::onnx {
 namespace {
 
-/// For each node, the nodes whose outputs it reads. Sets what the body captures.
+/// Lists for each node the nodes whose outputs it reads, and sets what the body captures.
 std::vector<std::vector<std::size_t>> find_producers(Body& body) {
   constexpr std::size_t kGiven = text::kNowhere;
   std::unordered_map<std::string_view, std::size_t> makers{{"", kGiven}};

@@ -14,7 +14,7 @@ struct TypeFacts {
   int bits;
 };
 
-/// In the order of TensorProto.DataType.
+/// The rows follow the order of TensorProto.DataType.
 constexpr std::array<TypeFacts, 27> kTypes{{
     {"unknown", 0},    {"f32", 32},   {"u8", 8},         {"i8", 8},     {"u16", 16},  {"i16", 16},
     {"i32", 32},       {"i64", 64},   {"string", 0},     {"bool", 8},   {"f16", 16},  {"f64", 64},

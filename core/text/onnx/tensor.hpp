@@ -53,9 +53,9 @@ enum class Type : std::uint8_t {
 /// 0 for strings and unknown types.
 [[nodiscard]] int bits_of(Type type);
 [[nodiscard]] bool is_real(Type type);
-/// Whether constant folding can compute with it.
+/// Tells whether constant folding can compute with it.
 [[nodiscard]] bool is_foldable(Type type);
-/// The value as the type would store it.
+/// Returns the value as the type would store it.
 [[nodiscard]] double stored_as(Type type, double value);
 
 using Dims = std::vector<std::int64_t>;

@@ -12,7 +12,7 @@ namespace remat::onnx {
 
 struct Field {
   std::uint32_t tag = 0;
-  /// The value of a varint, or else `bytes` hold it.
+  /// If true, the value is a varint, and otherwise `bytes` hold it.
   bool is_varint = false;
   std::int64_t number = 0;
   std::string_view bytes;
@@ -23,13 +23,13 @@ void for_each_field(std::string_view message, const std::function<void(const Fie
 /// Adds the values of a repeated integer field, be it packed or not.
 void append_integers(const Field& field, std::vector<std::int64_t>& integers);
 
-/// Where a field ends, found from its first kMaxHead bytes.
+/// Says where a field ends, found from its first kMaxHead bytes.
 struct FieldExtent {
   static constexpr std::size_t kMaxHead = 20;
 
   std::uint32_t tag = 0;
   std::size_t head = 0;
-  /// The bytes of a string, a packed array or a message.
+  /// A string, a packed array or a message has this many bytes.
   std::uint64_t body = 0;
 };
 

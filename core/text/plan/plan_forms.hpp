@@ -19,11 +19,11 @@ bool read_plan_items(PlanDraft& draft, std::string_view text);
 /// Blanks the headings, rules and totals around a plain list, and a label such as `Order:` before it.
 void blank_surroundings(PlanDraft& draft);
 
-/// The operator with this id, or else this name. Fails if both are given and disagree.
+/// Returns the operator with this id, or else this name. Fails if both are given and disagree.
 [[nodiscard]] OpIndex find_by_id_or_name(PlanDraft& draft, std::string_view id, std::string_view name,
                                          Place place);
 
-/// Whether the line is only a rule such as `-----`.
+/// Tells whether the line is only a rule such as `-----`.
 [[nodiscard]] bool is_rule(std::string_view line);
 
 /// Fails at a line such as `... (67 more entries)`.

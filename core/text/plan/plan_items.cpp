@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-/// A line, cut after its number or bullet.
+/// Holds a line that is cut after its number or bullet.
 struct Item {
   std::string_view line;
   std::optional<std::int64_t> number;
@@ -64,7 +64,7 @@ std::optional<Item> as_numbered(std::string_view line) {
   const std::string_view digits = rest.substr(0, rest.find_first_not_of(kDigits));
   if (digits.empty() || digits.size() > kMaxDigits) return std::nullopt;
   rest.remove_prefix(digits.size());
-  // As in `[3/87]`.
+  // The number may be followed by a total, as in `[3/87]`.
   if (rest.starts_with('/')) rest.remove_prefix(std::min(rest.find_first_not_of(kDigits, 1), rest.size()));
   const std::string_view after = trim(rest);
   const std::size_t mark = std::min(after.find_first_not_of(".:)]"), after.size());
@@ -154,7 +154,7 @@ class ItemReader {
     complete_ = others_.size() < kMaxOthers + items_.size();
   }
 
-  /// Whether the line belongs to a plain list of ids or names.
+  /// Tells whether the line belongs to a plain list of ids or names.
   bool is_plain_run(std::string_view line) {
     const std::string_view first = take_word(line);
     return first.starts_with("start=") ||
@@ -168,7 +168,7 @@ class ItemReader {
            (items_.size() > 1 || as_marked(items_[0].line));
   }
 
-  /// Without words such as `Execute node`.
+  /// Drops words such as `Execute node`.
   std::string_view without_verbs(std::string_view text) {
     for (std::string_view rest = text;; text = rest) {
       std::string_view word = take_word(rest);

@@ -76,7 +76,7 @@ class OrderReader {
     return source_.number(value, Quantity::kCount, "lane");
   }
 
-  /// A report's `(lane 1)`, which counts from 1 where `lane=` counts from 0.
+  /// Takes a report's `(lane 1)`, which counts from 1 where `lane=` counts from 0.
   void take_lane_number(std::string_view& line) {
     constexpr std::string_view kOpening = "(lane ";
     const std::size_t end = line.find(") ");
@@ -86,7 +86,7 @@ class OrderReader {
     line = trim(line.substr(end + 1));
   }
 
-  /// What is left of `text` if it ends with the operator's name as a report prints it.
+  /// Returns what is left of `text` if it ends with the operator's name as a report prints it.
   [[nodiscard]] std::optional<std::string_view> before_name(std::string_view text, OpIndex op) const {
     const std::string printed = report::printable(draft_.problem().graph.name(op));
     std::string plain = printed;
@@ -141,7 +141,7 @@ class OrderReader {
   PlanDraft& draft_;
   Source& source_;
   bool in_report_ = false;
-  /// Of the run on the line being read.
+  /// This belongs to the run on the line being read.
   std::optional<Time> start_;
 };
 

@@ -53,11 +53,11 @@ struct Part {
 
   std::string_view line;
   Kind kind = Kind::kRuns;
-  /// What stands before the runs, with its sign.
+  /// This is what stands before the runs, with its sign.
   std::string_view label;
 };
 
-/// The text up to the `:` of `Order: a b` or the `=` of `order = {a, b}`.
+/// Returns the text up to the `:` of `Order: a b` or the `=` of `order = {a, b}`.
 std::string_view label_of(std::string_view line, PlanDraft& draft) {
   const std::size_t sign = std::min(
       {line.find('='), line.find(": "), line.find(":\t"), line.ends_with(':') ? line.size() - 1 : kNowhere});

@@ -14,7 +14,7 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
-/// Where the columns are, or kNowhere.
+/// Says where the columns are, or kNowhere.
 struct TableHeader {
   std::string_view text;
   char delimiter = ' ';

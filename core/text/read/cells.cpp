@@ -8,7 +8,8 @@
 namespace remat::text {
 namespace {
 
-/// The length of the quoted part that `text` starts with, or 0 if it has none or that is never closed.
+/// Returns the length of the quoted part that `text` starts with, or 0 if it has none or that is never
+/// closed.
 std::size_t quoted_part(std::string_view text) {
   if (!text.starts_with('"')) return 0;
   for (std::size_t quote = 1; (quote = text.find('"', quote)) != kNowhere; quote += 2) {

@@ -8,7 +8,7 @@
 
 namespace remat::text {
 
-/// The first comma, semicolon, tab or bar outside quotes, or else a space.
+/// Returns the first comma, semicolon, tab or bar outside quotes, or else a space.
 [[nodiscard]] char delimiter_of(std::string_view row);
 
 /// Removes one row from `text`, which is several lines if a quoted cell holds line breaks. Cells are trimmed

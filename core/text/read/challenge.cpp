@@ -20,7 +20,7 @@ bool starts_marks(std::string_view field) {
   return field.find('=') != kNowhere || is_mark(leading_key(unquote(field)));
 }
 
-/// Where the parts of an operator's line are.
+/// Says where the parts of an operator's line are.
 class Layout {
  public:
   /// The line must have its leading fields.
@@ -214,7 +214,8 @@ bool has_operator(const Opening& opening) {
   return looks_numeric(opening.line.fields[0]) && (is_operator(opening.line) || is_operator(words));
 }
 
-/// A text that is still being typed: an operator with fields missing, or `out 350` above at most `0 a`.
+/// Recognises a text that is still being typed: an operator with fields missing, or `out 350` above at most
+/// `0 a`.
 bool is_half_typed(const Opening& opening) {
   const auto& [first, body, text, lines_above] = opening;
   if (first.text.find("->") != kNowhere || first.text.ends_with('}')) return false;

@@ -14,7 +14,7 @@ bool is_scalar(char32_t code) {
   return code < 0xD800 || (code > 0xDFFF && code <= 0x10FFFF);
 }
 
-/// Whether the character could move a terminal's cursor, end a line or reorder the text around it.
+/// Tells whether the character could move a terminal's cursor, end a line or reorder the text around it.
 bool is_control(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
@@ -31,7 +31,7 @@ void append_escaped(std::string& text, char32_t code) {
   }
 }
 
-/// The unit of the \u escape that `text` starts with, or kNotUtf8.
+/// Returns the unit of the \u escape that `text` starts with, or kNotUtf8.
 char32_t escaped_unit(std::string_view text) {
   if (text.size() < kEscapeLength || !text.starts_with("\\u")) return kNotUtf8;
   std::uint32_t unit = 0;

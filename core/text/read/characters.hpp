@@ -48,24 +48,24 @@ constexpr bool is_one_of(char c, std::string_view set) {
 char32_t take_code_point(std::string_view& text);
 /// Surrogates and values beyond Unicode become kReplacement.
 void append_code_point(std::string& text, char32_t code);
-/// With kReplacement for each byte that is not UTF-8.
+/// Puts kReplacement for each byte that is not UTF-8.
 [[nodiscard]] std::string valid_utf8(std::string_view bytes);
 /// The code point of a UTF-16 surrogate pair, or 0 if the two units are not one.
 [[nodiscard]] char32_t join_surrogates(char32_t high, char32_t low);
 
-/// The length of the double-quoted string that `text` starts with, or 0 if it is never closed.
+/// Returns the length of the double-quoted string that `text` starts with, or 0 if it is never closed.
 /// A quote inside is doubled or follows a backslash.
 [[nodiscard]] std::size_t quoted_length(std::string_view text, bool across_lines = false);
-/// What a double-quoted string stands for. Any other text is returned as it is.
+/// Returns what a double-quoted string stands for. Any other text is returned as it is.
 [[nodiscard]] std::string unquote(std::string_view text);
-/// The inverse of unquote, which is also a string in JSON, C++ and DOT.
+/// Undoes unquote. The result is also a string in JSON, C++ and DOT.
 [[nodiscard]] std::string enquote(std::string_view text);
 
 /// Text that is safe on a terminal, cut after so many code points.
 [[nodiscard]] std::string printable(std::string_view text, std::size_t max_length);
-/// The user's words as a message cites them.
+/// Returns the user's words in the form in which a message cites them.
 [[nodiscard]] std::string cite(std::string_view text);
-/// The first few, with commas between them.
+/// Cites the first few, with commas between them.
 [[nodiscard]] std::string cite_some(std::span<const std::string> texts);
 
 }  // namespace remat::text

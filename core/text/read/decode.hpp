@@ -27,7 +27,7 @@ struct Decoded {
 [[nodiscard]] std::string refuse_file(std::string_view start, std::uint64_t size,
                                       std::size_t max_size = Limits{}.bytes);
 
-/// The ONNX model inside a gzip file; empty for any other bytes.
+/// Returns the ONNX model inside a gzip file, or nothing for any other bytes.
 [[nodiscard]] std::string packed_model(std::string_view bytes);
 
 }  // namespace remat::text

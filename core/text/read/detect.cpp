@@ -31,7 +31,7 @@ std::optional<Detection> find_opening(std::string_view text, std::span<const Tex
     const bool is_deep = lines_above >= kMaxLinesAbove;
     if (is_deep && whole.find('"') == kNowhere) continue;
     split_line(whole, line);
-    // The comments of Mermaid, and of some collections of edge lists.
+    // Mermaid and some collections of edge lists begin their comments with `%`.
     if (line.fields.empty() || line.text.starts_with('%')) continue;
     const std::string_view body = spanning(line.text, rest);
     if (const std::size_t end = !is_deep && body.starts_with("/*") ? body.find("*/", 2) : kNowhere;

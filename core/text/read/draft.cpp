@@ -12,7 +12,7 @@ namespace remat::text {
 
 namespace {
 
-/// Where the challenge format's line at `place` names this input, or else `place`.
+/// Returns where the challenge format's line at `place` names this input, or else `place`.
 Place find_input(std::string_view text, Place place, OpId id) {
   constexpr std::size_t kFirstInput = 3;
   text.remove_prefix(static_cast<std::size_t>(place - text.data()));

@@ -13,12 +13,12 @@
 
 namespace remat::text {
 
-/// The GraphFile that a format's reader is filling in.
+/// Holds the GraphFile that a format's reader is filling in.
 class Draft {
  public:
-  /// A kept output as it is written.
+  /// Holds a kept output as it is written.
   struct Output {
-    /// A name, or else an id.
+    /// This is a name, or else an id.
     std::string op;
     bool is_id = false;
     std::int32_t result = 0;
@@ -41,7 +41,7 @@ class Draft {
   [[nodiscard]] Key key_of(std::string_view word) const;
   [[nodiscard]] bool is_size_key(std::string_view word) const;
   [[nodiscard]] bool is_time_key(std::string_view word) const;
-  /// Whether a lenient reading passes over something that counts today, which it then notes.
+  /// Tells whether a lenient reading passes over something that counts today, which it then notes.
   bool passes_over();
 
   /// Its size and time may be kUnset.

@@ -19,7 +19,8 @@ bool starts_comment(std::string_view text) {
                       [&](auto error) { return text.starts_with(error); });
 }
 
-/// The length of the field that `text` starts with, up to a comment or a character for which `ends` holds.
+/// Returns the length of the field that `text` starts with, up to a comment or a character for which `ends`
+/// holds.
 template <typename Ends>
 std::size_t field_length(std::string_view text, Ends ends) {
   std::size_t i = 0;
@@ -51,7 +52,7 @@ bool is_fence(std::string_view line) {
          (line.starts_with("```") && line.find('`', line.find_first_not_of('`')) == kNowhere);
 }
 
-/// Whether a fence opens commands or a program, such as stand beside a graph in a README.
+/// Tells whether a fence opens commands or a program, such as stand beside a graph in a README.
 bool opens_code(std::string_view fence) {
   constexpr std::array<std::string_view, 8> kLanguages{"sh",         "bash",   "shell", "console",
                                                        "powershell", "python", "py",    "yaml"};

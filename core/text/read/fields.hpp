@@ -10,7 +10,7 @@ namespace remat::text {
 
 /// One line cut into fields. Every view is part of the Source's text, and so is also a place.
 struct Line {
-  /// From the first field to the last, without any comment.
+  /// The text reaches from the first field to the last, and has no comment.
   std::string_view text;
   /// A comma, semicolon, bar or tab; or a space, for any run of white space.
   char delimiter = ' ';
@@ -32,13 +32,13 @@ void split_line(std::string_view text, Line& line, std::size_t max_fields = Limi
 /// Calls `read` for each line that has fields, going on after a line that fails.
 void for_each_line(Source& source, const std::function<void(Line&)>& read);
 
-/// Whether a cell was left empty between two neighbouring fields.
+/// Tells whether a cell was left empty between two neighbouring fields.
 [[nodiscard]] bool has_gap(std::string_view left, std::string_view right, char delimiter);
 
 /// Makes "2" and "MiB" one field, from the field at `first` on.
 void join_units(Line& line, std::size_t first);
 
-/// The items of a list such as `a,b`, `a b` or `[a, "b c"]`. A lone `-` has none.
+/// Returns the items of a list such as `a,b`, `a b` or `[a, "b c"]`. A lone `-` has none.
 [[nodiscard]] std::vector<std::string_view> split_list(std::string_view text);
 
 /// Blanks Markdown code fences and the prose around them, except for lines of which `is_data` holds.

@@ -14,28 +14,28 @@ inline constexpr std::string_view kNoGraph =
     "expected operators, one to a line as 'id name input-count inputs... run_mem output_mem time_cost', or a "
     "Node listing, 'node' lines, JSON, DOT, Mermaid, a list of edges or an ONNX model";
 
-/// A line at which a graph may start.
+/// Describes a line at which a graph may start.
 struct Opening {
   const Line& line;
-  /// The text from that line on, and all of it.
+  /// These are the text from that line on, and all of it.
   std::string_view body;
   std::string_view text;
-  /// How many lines with fields are above it.
+  /// Says how many lines with fields are above it.
   int lines_above = 0;
 };
 
-/// One form of graph; formats.inc lists them.
+/// Describes one form of graph. They are listed in formats.inc.
 struct TextFormat {
   InputFormat id = InputFormat::kChallenge;
   /// Another tool's name for it. Empty for the forms that write_graph writes.
   std::string_view name;
-  /// Whether the line has syntax that is this form's alone. The first such line decides.
+  /// Tells whether the line has syntax that is this form's alone. The first such line decides.
   bool (*has_sign)(const Opening&) = nullptr;
-  /// Whether the form could start at the line. It is asked only of a text with no sign in it.
+  /// Tells whether the form could start at the line. It is asked only of a text with no sign in it.
   bool (*may_start)(const Opening&) = nullptr;
   /// Reads the text from that line on, and ends by building the draft.
   void (*read)(Draft&, std::string_view body) = nullptr;
-  /// Whether `read` looks at the lines above too, which are otherwise taken for a title.
+  /// Tells whether `read` looks at the lines above too, which are otherwise taken for a title.
   bool reads_preamble = false;
 };
 
@@ -45,23 +45,23 @@ struct TextFormat {
 
 struct Detection {
   TextFormat format;
-  /// The text from the line that showed the format, or all of it if none did.
+  /// This is the text from the line that showed the format, or all of it if none did.
   std::string_view body;
-  /// The first line with fields above that one.
+  /// This is the first line with fields above that one.
   std::string_view title;
   bool by_sign = false;
 };
 
 /// With a `wanted` form, finds only where that starts.
 [[nodiscard]] Detection detect_format(std::string_view text, std::optional<InputFormat> wanted = {});
-/// Whether one line outside a code fence belongs to the graph.
+/// Tells whether one line outside a code fence belongs to the graph.
 [[nodiscard]] bool is_graph_line(std::string_view text);
 
-/// Whether the line is meant as an operator of the challenge format, be it a valid one or not.
+/// Tells whether the line is meant as an operator of the challenge format, be it a valid one or not.
 [[nodiscard]] bool resembles_challenge_operator(const Line& line);
 
-/// The public functions, with limits that a test can reach. This read_graph refuses ONNX models, and so
-/// links none of their code.
+/// These are the public functions, with limits that a test can reach. This read_graph refuses ONNX models,
+/// and so links none of their code.
 [[nodiscard]] GraphFile read_graph(std::string_view bytes, const Limits& limits,
                                    const ReadOptions& options = {});
 [[nodiscard]] PlanFile read_plan(std::string_view bytes, const Problem& problem, const Limits& limits);

@@ -93,7 +93,7 @@ class TreeBuilder {
   }
 
  private:
-  /// Where the token that has just been read begins.
+  /// Returns where the token that has just been read begins.
   Place token_start() {
     const Place end = place_after(text_);
     Place place = std::exchange(token_end_, reached_);
@@ -166,7 +166,7 @@ class TreeBuilder {
   JsonValue root_;
   std::vector<JsonValue> open_;
   std::size_t long_array_depth_ = 0;
-  /// How many values are in memory, in all and outside the long array.
+  /// Says how many values are in memory, in all and outside the long array.
   std::size_t held_ = 0;
   std::size_t held_outside_ = 0;
 };

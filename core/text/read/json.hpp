@@ -14,28 +14,28 @@ namespace remat::text {
 struct JsonValue {
   enum class Kind : std::uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
   Kind kind = Kind::kNull;
-  /// Its key, within an object or a long array.
+  /// The value has this key within an object or a long array.
   std::string key;
-  /// A string's contents, or a number or boolean as written.
+  /// Holds a string's contents, or a number or boolean as it was written.
   std::string text;
-  /// Where its key starts, or else the value.
+  /// This is where its key starts, or else the value.
   Place place = nullptr;
   std::vector<JsonValue> items;
 
-  /// The first member with this key, unless it is null.
+  /// Returns the first member with this key, unless it is null.
   [[nodiscard]] const JsonValue* find(std::string_view wanted) const;
-  /// The text of a string, number or boolean; fails on anything else.
+  /// Returns the text of a string, number or boolean, and fails on anything else.
   [[nodiscard]] const std::string& scalar() const;
 };
 
-/// The version that the root says it is of, if any. Fails if that is neither 1 nor 2.
+/// Returns the version that the root says it is of, if any. Fails if that is neither 1 nor 2.
 std::optional<std::int64_t> check_version(const JsonValue& root);
 
-/// Whether `text` starts as an object with a key does, or an array of objects.
+/// Tells whether `text` starts as an object with a key does, or an array of objects.
 [[nodiscard]] bool starts_json(std::string_view text);
 
-/// Whether the object that `text` starts with has one of these keys before any "operators". It skims, and so
-/// also answers for JSON that is not valid.
+/// Tells whether the object that `text` starts with has one of these keys before any "operators". It skims,
+/// and so also answers for JSON that is not valid.
 [[nodiscard]] bool has_root_key(std::string_view text, std::initializer_list<std::string_view> keys);
 
 /// Parses `text`, which is part of the source's, and returns the root. So that a large file never exists

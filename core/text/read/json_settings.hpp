@@ -6,14 +6,14 @@
 #include "text/read/draft.hpp"
 #include "text/read/json.hpp"
 
-// What every form of graph in JSON spells alike.
+// Every form of graph in JSON spells these things alike.
 
 namespace remat::text {
 
-/// The items of an array, or else the value itself.
+/// Returns the items of an array, or else the value itself.
 [[nodiscard]] std::span<const JsonValue> items_of(const JsonValue& value);
 
-/// The operator of a reference, and which of its results.
+/// Returns the operator that a reference names, and which of its results.
 [[nodiscard]] std::pair<const JsonValue*, std::int32_t> split_reference(const JsonValue& reference,
                                                                         Source& source);
 

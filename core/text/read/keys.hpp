@@ -8,7 +8,7 @@
 #include "remat/graph.hpp"
 #include "text/read/source.hpp"
 
-// The named values that every format shares.
+// Every format shares these named values.
 
 namespace remat::text {
 
@@ -58,7 +58,7 @@ constexpr bool is_reference(Key key) {
   return is_list(key) || key == Key::kInplace || key == Key::kIdentity;
 }
 
-/// In lower case, and without spaces, hyphens and underscores.
+/// Returns the text in lower case, and without spaces, hyphens and underscores.
 [[nodiscard]] std::string folded_key(std::string_view text);
 [[nodiscard]] inline bool is_spelt(std::string_view key, std::string_view folded) {
   return folded_key(key) == folded;
@@ -72,13 +72,13 @@ struct Attribute {
   std::string_view value;
 };
 
-/// The key that `text` starts with: one before `=` or `:`, or the whole of it.
+/// Returns the key that `text` starts with: one before `=` or `:`, or the whole of it.
 [[nodiscard]] Key leading_key(std::string_view text);
 
 /// Cuts the end of a line into attributes. A stray word at the start is an unknown key with no value.
 [[nodiscard]] std::vector<Attribute> split_attributes(std::string_view text, char delimiter);
 
-/// The id of the operator that a word refers to.
+/// Returns the id of the operator that a word refers to.
 using Refer = std::function<OpId(std::string_view word, Place place)>;
 
 /// Sets one part of an operator from unquoted text. For a list, adds one item.

@@ -118,7 +118,7 @@ class ListingReader {
       tokens_.fail_expecting("'}' after run_mem, output_mem and time_cost");
   }
 
-  /// A literal, which may have decimals, or else an expression of whole numbers.
+  /// Reads a literal, which may have decimals, or else an expression of whole numbers.
   Time read_time() {
     Tokens ahead = tokens_;
     const Token literal = ahead.accept(",") ? ahead.take() : ahead.peek();
@@ -235,7 +235,7 @@ class ListingReader {
   Constants constants_;
   std::vector<std::string_view> variables_;
   std::vector<std::string_view> listed_;
-  /// Of brackets, now and where the outermost loop or branch began.
+  /// These are the depths of brackets now, and where the outermost loop or branch began.
   std::int64_t depth_ = 0;
   std::optional<std::int64_t> control_depth_;
 };

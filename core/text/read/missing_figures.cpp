@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kMaxKeys = 50;
 constexpr std::size_t kMaxKeyLength = 100;
 
-/// Whether one letter added, lost, changed or swapped with its neighbour turns `a` into `b`.
+/// Tells whether one letter added, lost, changed or swapped with its neighbour turns `a` into `b`.
 bool is_slip(std::string_view a, std::string_view b) {
   for (; !a.empty() && b.starts_with(a.front()); b.remove_prefix(1)) a.remove_prefix(1);
   for (; !a.empty() && b.ends_with(a.back()); b.remove_suffix(1)) a.remove_suffix(1);

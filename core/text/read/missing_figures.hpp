@@ -35,7 +35,7 @@ class MissingFigures {
   [[nodiscard]] const Operator* complete(const Operator& op, Place place);
   /// After the last operator: reports what is missing, and sets the unit of memory.
   void settle(GraphTraits& traits);
-  /// For a graph that was read: says so if it counts slots or runs unasked.
+  /// Warns if a graph that was read counts slots or runs unasked.
   void warn_of_counting();
 
  private:
@@ -43,7 +43,7 @@ class MissingFigures {
     std::string word;
     Place place = nullptr;
   };
-  /// The operators that lack one kind of figure.
+  /// Records the operators that lack one kind of figure.
   struct Gap {
     std::size_t count = 0;
     Mention first;
@@ -57,7 +57,7 @@ class MissingFigures {
   /// Such as `'c' and 2 more operators have no size`.
   [[nodiscard]] static std::string lacking(const Gap& gap, std::string_view what);
   [[nodiscard]] std::string unused_keys() const;
-  /// Whether the user has said what stands for missing sizes.
+  /// Tells whether the user has said what stands for missing sizes.
   [[nodiscard]] bool allows_gaps() const {
     return options_.default_size || options_.unit_sizes || options_.lenient;
   }
@@ -71,7 +71,7 @@ class MissingFigures {
   bool falls_back_on_slots_ = false;
   Gap sizes_;
   Gap times_;
-  /// The numeric attributes that were not used, each where it is first.
+  /// These are the numeric attributes that were not used, each where it is first.
   std::vector<Mention> unused_;
 };
 

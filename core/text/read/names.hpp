@@ -21,7 +21,7 @@ class NameIndex {
   explicit NameIndex(std::vector<std::string_view> names);
   explicit NameIndex(const Graph& graph);
 
-  /// The position of the only name that matches, or kMissing or kRepeated.
+  /// Returns the position of the only name that matches, or kMissing or kRepeated.
   [[nodiscard]] std::int32_t find_exact(std::string_view name) const { return look_up(exact_, name, false); }
   [[nodiscard]] std::int32_t find(std::string_view name);
 
@@ -35,7 +35,7 @@ class NameIndex {
   using Table = std::vector<Slot>;
 
   [[nodiscard]] Table make_table(bool any_case) const;
-  /// The slot that holds the name or would, and the name's tag.
+  /// Returns the slot that holds the name or would, and the name's tag.
   [[nodiscard]] std::pair<std::size_t, std::uint16_t> slot_of(const Table& table, std::string_view name,
                                                               bool any_case) const;
   [[nodiscard]] std::int32_t look_up(const Table& table, std::string_view name, bool any_case) const;
@@ -46,20 +46,20 @@ class NameIndex {
   Table any_case_;
 };
 
-/// Without the marks of a recomputation: `C'`, `C″`, `C′4` or `C*`.
+/// Drops the marks of a recomputation, as in `C'`, `C″`, `C′4` or `C*`.
 [[nodiscard]] std::string_view without_primes(std::string_view word);
 
 /// The operators' names with their typography simplified, as that of a text being read is.
 [[nodiscard]] std::vector<std::string> plain_names(const Graph& graph);
 
-/// The operator with the id that `word` spells in plain digits.
+/// Finds the operator with the id that `word` spells in plain digits.
 [[nodiscard]] std::optional<OpIndex> find_written_id(const Graph& graph, std::string_view word);
 
-/// For a graph whose operators are named by labels, what each is called in its file; otherwise none.
+/// Returns what each operator is called in its file, if labels name the operators, and otherwise none.
 [[nodiscard]] std::vector<std::string_view> identifiers_of(const Graph& graph);
 
-/// What GraphFile::output means: the operator of that identifier, the last of that name, or else the one of
-/// that id.
+/// Returns what GraphFile::output means: the operator of that identifier, the last of that name, or else the
+/// one of that id.
 [[nodiscard]] std::optional<OpIndex> find_output(const Graph& graph, std::string_view output);
 
 /// Splits `norm[1]` into `norm` and 1. Absent for text that does not end in a result's number.

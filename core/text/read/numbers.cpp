@@ -36,7 +36,7 @@ std::string normalise(std::string_view text) {
 
 struct Unit {
   std::int64_t bytes = 1;
-  /// A bare K, M or G, which people also use for powers of 1024.
+  /// This is true of a bare K, M or G, which people also use for powers of 1024.
   bool assumed = false;
 };
 
@@ -52,13 +52,13 @@ std::optional<Unit> find_unit(std::string_view word) {
   return unit;
 }
 
-/// The value `digits` times ten to the `exponent`.
+/// Stands for `digits` times ten to the `exponent`.
 struct Decimal {
   std::string digits;
   std::int64_t exponent = 0;
 };
 
-/// Whether `text` is digits in the groups of thousands, or of lakhs, with one kind of separator.
+/// Tells whether `text` is digits in the groups of thousands, or of lakhs, with one kind of separator.
 bool is_grouped(std::string_view text) {
   const std::size_t first = text.find_first_not_of("0123456789");
   if (first == kNowhere) return true;

@@ -19,41 +19,41 @@ enum class Quantity : std::uint8_t {
 };
 
 struct Number {
-  /// From 0 to kMaxValue.
+  /// The value is from 0 to kMaxValue.
   std::int64_t value = 0;
   /// Why the text is not such a number, as in "is negative".
   std::string error;
-  /// What was assumed in order to read it, worded likewise.
+  /// This is what was assumed in order to read it, worded likewise.
   std::string warning;
 };
 
 /// Reads every spelling in docs/formats.md exactly. A percentage is of `whole`.
 [[nodiscard]] Number parse_number(std::string_view text, Quantity quantity, Bytes whole = 0);
 
-/// A number that may have decimals.
+/// Holds a number that may have decimals.
 struct Fraction {
   /// Times 10^decimals, to the nearest whole number.
   std::int64_t value = 0;
   std::string error;
-  /// How many decimals it needs to be exact.
+  /// Says how many decimals it needs to be exact.
   std::int32_t decimals = 0;
-  /// Its decimal mark, if it has one that can mean nothing else.
+  /// This is its decimal mark, if it has one that can mean nothing else.
   char mark = '\0';
-  /// Whether its point or comma could mark either thousands or decimals.
+  /// Tells whether its point or comma could mark either thousands or decimals.
   bool two_ways = false;
 };
 
 /// `mark` is the decimal mark if that is known. Otherwise `1.024` has decimals and `1,024` has none.
 [[nodiscard]] Fraction parse_fraction(std::string_view text, std::int32_t decimals, char mark);
 
-/// A number that is not negative, whose point marks decimals. Missing for any other text.
+/// Reads a number that is not negative, whose point marks decimals. Any other text gives nothing.
 [[nodiscard]] std::optional<double> parse_real(std::string_view text);
 
 [[nodiscard]] bool is_percentage(std::string_view text);
-/// Whether the text ends in a unit of bytes, as `4 MiB` does.
+/// Tells whether the text ends in a unit of bytes, as `4 MiB` does.
 [[nodiscard]] bool names_bytes(std::string_view text);
 [[nodiscard]] bool is_size_unit(std::string_view word);
-/// Whether the text starts as a number does, be it a valid one or not.
+/// Tells whether the text starts as a number does, be it a valid one or not.
 [[nodiscard]] bool looks_numeric(std::string_view text);
 
 }  // namespace remat::text

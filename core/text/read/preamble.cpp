@@ -14,7 +14,7 @@ namespace {
 /// Text with more lines than this above its first operator is something other than a graph.
 constexpr std::size_t kMaxPreambleLines = 100;
 
-/// How surely a line is the header. A title such as "Example 1" has a header's shape too, so the lines
+/// Says how surely a line is the header. A title such as "Example 1" has a header's shape too, so the lines
 /// are weighed once the operators' names are known.
 enum class Evidence : std::uint8_t { kNone, kUnknownOutput, kBudgetAlone, kKnownOutput };
 

@@ -7,10 +7,10 @@
 
 namespace remat::text {
 
-/// Whether the line is a setting, or has the shape of a header: `[output] budget [settings]`.
+/// Tells whether the line is a setting, or has the shape of a header: `[output] budget [settings]`.
 [[nodiscard]] bool resembles_header(const Line& line);
 
-/// A format with one operator to a line.
+/// Describes a format with one operator to a line.
 struct LineFormat {
   /// Finds the first operator. Every later line is an operator or a setting.
   bool (*resembles_operator)(const Line&);

@@ -64,7 +64,7 @@ constexpr Signature kFiles[] = {
     {"\x89HDF", "an HDF5 file, such as a Keras model", kFromTensorFlow},
 };
 
-/// By how a line starts.
+/// These are recognised by how a line starts.
 constexpr Signature kTexts[] = {
     {"HloModule ", "HLO text", kFromXla},
     {"ENTRY ", "HLO text", kFromXla},

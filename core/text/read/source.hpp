@@ -15,11 +15,11 @@
 
 namespace remat::text {
 
-/// A character of a Source's text, or null for no one place. Lines and columns are worked out only for
-/// the places that get reported.
+/// Points to a character of a Source's text, or null for no one place. Lines and columns are worked out only
+/// for the places that get reported.
 using Place = const char*;
 
-/// For a part of a Source's text.
+/// The caller must pass a part of a Source's text.
 constexpr Place place_of(std::string_view part) {
   return part.data();
 }
@@ -49,7 +49,7 @@ class Source {
   void error(Place place, std::string_view message);
   void warn(Place place, std::string_view message);
   [[nodiscard]] bool failed() const { return errors_ > 0; }
-  /// Whether to read no further: there are errors enough, or a limit has been passed.
+  /// Tells whether to read no further: there are errors enough, or a limit has been passed.
   [[nodiscard]] bool stopped() const { return stopped_; }
   /// Fails, and stops the reading, if there are more of `what` than the limit.
   void check_limit(std::uint64_t count, std::size_t limit, std::string_view what, Place place) {
@@ -59,15 +59,15 @@ class Source {
   /// Runs `step`, and returns false with the error recorded if it fails.
   bool attempt(const std::function<void()>& step);
 
-  /// The value of `text`, or a failure that calls it `what`.
+  /// Returns the value of `text`, or fails with a message that calls it `what`.
   std::int64_t number(std::string_view text, Quantity quantity, std::string_view what, Place place,
                       Bytes whole = 0);
-  /// For a `field` that is part of text().
+  /// The caller must pass a `field` that is part of text().
   std::int64_t number(std::string_view field, Quantity quantity, std::string_view what) {
     return number(field, quantity, what, place_of(field));
   }
 
-  /// The number of a result or a weight.
+  /// Reads the number of a result or a weight.
   std::int32_t index(std::string_view text, std::string_view what, Place place);
 
   [[nodiscard]] TimeReader& times() { return times_; }
@@ -96,7 +96,7 @@ class Source {
 
   std::string text_;
   Limits limits_;
-  /// In the order of their places.
+  /// The notes are in the order of their places.
   std::vector<Note> notes_;
   std::size_t errors_ = 0;
   std::size_t warnings_ = 0;

@@ -25,9 +25,9 @@ class TimeReader {
   void set_scale(Scale scale) { scale_ = scale; }
   [[nodiscard]] std::int32_t decimals() const { return scale_.decimals; }
 
-  /// The value of `text`, rounded to the scale, or a failure that calls it `what`.
+  /// Returns the value of `text`, rounded to the scale, or fails with a message that calls it `what`.
   Time read(std::string_view text, std::string_view what, const char* place);
-  /// The same, but fails rather than round.
+  /// Does the same, but fails rather than round.
   Time read_exactly(std::string_view text, std::string_view what, const char* place);
 
   /// After a reading whose times came to `total` at this scale: the scale for another, if this one would not
@@ -41,7 +41,7 @@ class TimeReader {
   Scale scale_;
   Scale needed_;
   bool two_ways_ = false;
-  /// The first time that was rounded, and the first that may have meant thousands.
+  /// These are the first time that was rounded, and the first that may have meant thousands.
   const char* rounded_ = nullptr;
   const char* doubtful_ = nullptr;
 };

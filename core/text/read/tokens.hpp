@@ -12,22 +12,22 @@ struct Token {
     kEnd,
     kWord,
     kNumber,
-    /// With its quotes.
+    /// The token's text includes its quotes.
     kString,
     /// One character, `->`, `--` or `<<`; or the start of a string or comment that is never closed.
     kSymbol,
-    /// What follows `// remat:` on its line.
+    /// The token is what follows `// remat:` on its line.
     kNote,
   };
   Kind kind = Kind::kEnd;
   std::string_view text;
 
   [[nodiscard]] Place place() const { return place_of(text); }
-  /// Whether this is the given symbol, or the given word in any letter case.
+  /// Tells whether this is the given symbol, or the given word in any letter case.
   [[nodiscard]] bool is(std::string_view spelling) const;
 };
 
-/// The tokens of C++ and of DOT, without comments and `#` lines. Copy it to look further ahead.
+/// Splits C++ or DOT into tokens, and skips comments and `#` lines. Copy it to look further ahead.
 class Tokens {
  public:
   /// Only C++ has notes, and only DOT has strings of several lines.

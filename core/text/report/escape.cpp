@@ -10,7 +10,7 @@ namespace remat::report {
 namespace {
 
 struct Character {
-  /// The code point, or the byte itself when it is not valid.
+  /// This is the code point, or the byte itself when it is not valid.
   std::uint32_t code = 0;
   std::size_t length = 1;
   bool valid = true;

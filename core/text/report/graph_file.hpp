@@ -6,7 +6,7 @@
 
 namespace remat::report {
 
-/// A problem as write_graph takes it. No later operator may have the output's name.
+/// Returns a problem as write_graph takes it. No later operator may have the output's name.
 [[nodiscard]] inline GraphFile graph_file_of(const Problem& problem) {
   GraphFile file{.graph = problem.graph, .rule = problem.rule};
   if (problem.budget < kMaxValue) file.budget = problem.budget;

@@ -11,7 +11,7 @@
 
 namespace remat::report {
 
-/// A number that is already spelt, such as a time with decimals, which a double would not hold exactly.
+/// Holds a number that is already spelt, such as a time with decimals, which a double would not hold exactly.
 struct JsonNumber {
   std::string text;
 };
@@ -20,7 +20,7 @@ struct JsonNumber {
 class JsonWriter {
  public:
   enum class Layout : std::uint8_t {
-    /// No white space.
+    /// The output has no white space.
     kCompact,
     /// On one line, with a space after each comma and colon.
     kSpaced,

@@ -31,7 +31,7 @@ std::string significant(double number, int digits) {
   return text;
 }
 
-/// For people.
+/// Writes a cost for people to read.
 std::string cost_text(double cost, const Graph& graph) {
   const TimeScale scale = graph.time_scale();
   if (scale.unit != TimeUnit::kNone && cost >= 1000 && cost < 1e18)

@@ -11,9 +11,9 @@ namespace remat::report {
 enum class PartitionFormat : std::uint8_t {
   kText,
   kJson,
-  /// One row for each operator.
+  /// The table has one row for each operator.
   kCsv,
-  /// A Graphviz graph with a cluster for each stage.
+  /// The Graphviz graph has a cluster for each stage.
   kDot,
 };
 

@@ -13,7 +13,7 @@
 #include "text/report/times.hpp"
 #include "text/report/writer.hpp"
 
-// The parts that remat/write.hpp puts together, for commands that add to them.
+// remat/write.hpp puts these parts together. They are declared here for commands that add to them.
 namespace remat::report {
 
 /// Holds a plan's replay and the totals that reports quote. The problem and the plan must outlive it.

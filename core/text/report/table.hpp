@@ -10,7 +10,7 @@ namespace remat::report {
 
 using TableRow = std::vector<std::string>;
 
-/// In code points.
+/// Counts code points, and not bytes.
 inline std::size_t width_of(const std::string& cell) {
   return std::ranges::count_if(cell, [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; });
 }

@@ -8,7 +8,7 @@
 namespace remat::report {
 namespace {
 
-/// In the order of TimeUnit.
+/// The symbols follow the order of TimeUnit.
 constexpr std::array kSymbols = {"", " ns", " µs", " ms", " s"};
 
 std::size_t index_of(TimeUnit unit) {
@@ -21,7 +21,7 @@ std::string without_last_zeros(std::string text) {
   return text;
 }
 
-/// The time, which is not negative, divided by 10^decimals.
+/// Returns the time, which is not negative, divided by 10^decimals.
 std::string shifted(Time time, std::int32_t decimals) {
   std::string text = std::to_string(time);
   if (time == 0 || decimals == 0) return text;

@@ -7,10 +7,10 @@
 // Times in the graph's own unit, with as many decimals as they need.
 namespace remat::report {
 
-/// For programs: `1234.25`.
+/// Writes a time for programs to read, as in `1234.25`.
 [[nodiscard]] std::string exact_time(Time time, TimeScale scale);
 
-/// For trace viewers, which count in microseconds. A time with no unit is taken for those.
+/// Writes a time for trace viewers, which count in microseconds. A time with no unit is taken for those.
 [[nodiscard]] std::string exact_microseconds(Time time, TimeScale scale);
 
 /// The nearest double to exact_time, also for a time that is not whole.

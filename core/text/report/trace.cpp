@@ -1,4 +1,4 @@
-// The Trace Event Format, which Perfetto and chrome://tracing open.
+// Writes the Trace Event Format, which Perfetto and chrome://tracing open.
 #include <algorithm>
 
 #include "remat/events.hpp"

@@ -8,7 +8,7 @@
 
 namespace remat::text {
 
-/// The graph and its settings as JSON. `output` is written in place of the file's.
+/// Writes the graph and its settings as JSON, with `output` in place of the file's.
 void write_json_graph(report::Writer& out, const GraphFile& file, const std::optional<std::string>& output);
 
 }  // namespace remat::text

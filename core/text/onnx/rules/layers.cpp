@@ -21,7 +21,7 @@ void quantized_product(Call& call) {
   give_product(call, call.dims(0), call.dims(3), call.in(7).type);
 }
 
-/// The indices of an einsum's inputs.
+/// Collects the indices of an einsum's inputs.
 class EinsumIndices {
  public:
   void add(std::string_view term, const Dims& dims) {
@@ -42,7 +42,7 @@ class EinsumIndices {
     }
   }
 
-  /// The output's term when the equation has none.
+  /// Returns the output's term when the equation has none.
   [[nodiscard]] std::string implied() const {
     std::string term(kEllipsis);
     for (const auto& [letter, index] : indices_) term.append(index.uses == 1 ? 1 : 0, letter);
@@ -110,7 +110,7 @@ void layer_normalization(Call& call) {
   call.give(rows, call.type_in("stash_type", Type::kFloat));
 }
 
-/// As [batch, heads, sequence, head size], which three dimensions give with a count of heads.
+/// Returns the shape as [batch, heads, sequence, head size]. Three dimensions need a count of heads.
 Dims by_heads(const Call& call, std::size_t input, std::string_view heads) {
   const Dims& dims = call.dims(input);
   if (dims.size() == 4) return dims;

@@ -9,7 +9,7 @@ namespace {
 struct Heads {
   std::int64_t batch = 0;
   std::int64_t queries = 0;
-  /// With those in the cache.
+  /// This count includes the keys in the cache.
   std::int64_t keys = 0;
   std::int64_t count = 0;
   std::int64_t key_count = 0;
@@ -17,7 +17,7 @@ struct Heads {
   std::int64_t value_size = 0;
 };
 
-/// The result, the caches of keys and of values, and the scores.
+/// Gives the node its result, the caches of keys and of values, and the scores.
 void give_attended(Call& call, const Heads& heads) {
   call.give({heads.batch, heads.queries, times(heads.count, heads.value_size)});
   call.count_multiply_adds(times(2, heads.keys));
@@ -26,7 +26,7 @@ void give_attended(Call& call, const Heads& heads) {
   call.give({heads.batch, heads.count, heads.queries, heads.keys});
 }
 
-/// With its own projections, and one cache [2, batch, heads, keys, size] for both keys and values.
+/// This form has its own projections, and one cache [2, batch, heads, keys, size] for both keys and values.
 void projected_attention(Call& call) {
   const bool is_quantized = call.type() == "QAttention";
   const std::size_t past = is_quantized ? 8 : 4;

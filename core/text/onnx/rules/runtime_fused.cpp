@@ -1,4 +1,4 @@
-// The fused operators that ONNX Runtime's optimisers write.
+// These rules are for the fused operators that ONNX Runtime's optimisers write.
 #include <algorithm>
 
 #include "text/onnx/rules.hpp"

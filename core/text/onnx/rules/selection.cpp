@@ -7,7 +7,7 @@
 namespace remat::onnx {
 namespace {
 
-/// An index that may count from the end.
+/// Returns the position of an index that may count from the end.
 std::int64_t position_in(double index, std::int64_t dim) {
   return saturated(index) + (index < 0 ? dim : 0);
 }

@@ -8,7 +8,7 @@
 namespace remat::onnx {
 namespace {
 
-/// A sliding window, by the attributes that convolutions and pools share.
+/// Reads a sliding window from the attributes that convolutions and pools share.
 class Window {
  public:
   Window(const Call& call, Dims kernel)
@@ -21,7 +21,7 @@ class Window {
     if (call.text("auto_pad") == "VALID") pads_.assign(2 * kernel_.size(), 0);
   }
 
-  /// How many times it fits along each axis.
+  /// Returns how many times it fits along each axis.
   [[nodiscard]] Dims positions(Dims sizes) const {
     require(sizes.size() == kernel_.size(), "its kernel has not as many axes as its input");
     for (std::size_t axis = 0; axis < sizes.size(); ++axis) sizes[axis] = positions(axis, sizes[axis]);
@@ -73,14 +73,14 @@ bool has_channels_last(const Call& call) {
   return call.type().starts_with("Nhwc") || call.integer("channels_last", 0) != 0;
 }
 
-/// As [batch, channels, ...].
+/// Returns the shape as [batch, channels, ...].
 Dims channels_first(const Call& call, Dims dims) {
   require(dims.size() >= 2, "an input has too few dimensions");
   if (has_channels_last(call)) std::rotate(dims.begin() + 1, dims.end() - 1, dims.end());
   return dims;
 }
 
-/// The inverse.
+/// Undoes channels_first.
 Dims in_own_layout(const Call& call, Dims dims) {
   if (has_channels_last(call)) std::rotate(dims.begin() + 1, dims.begin() + 2, dims.end());
   return dims;
@@ -122,7 +122,7 @@ void unpool(Call& call) {
                 : joined(part(x, 0, 2), Window(call, call.list("kernel_shape")).extent(part(x, 2), {})));
 }
 
-/// In single precision, as runtimes compute it.
+/// Scales in single precision, because runtimes do.
 float scaled(std::int64_t size, double scale) {
   constexpr double kMaxScale = 1e18;
   require(scale > 0 && scale < kMaxScale, "a scale is out of range");

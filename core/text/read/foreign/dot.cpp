@@ -17,7 +17,7 @@ using Kind = Token::Kind;
 using Word = DotWord;
 using Nodes = std::vector<std::size_t>;
 
-/// How a node is drawn, as far as that decides its name.
+/// Says how a node is drawn, as far as that decides its name.
 struct Look {
   std::shared_ptr<const Word> label;
   bool is_record = false;
@@ -28,7 +28,7 @@ struct DotAttribute {
   Word value;
 };
 
-/// What `node [...]` and `edge [...]` have set.
+/// This is what `node [...]` and `edge [...]` have set.
 struct Defaults {
   Operator op = NodeTable::Node{}.op;
   Look look;
@@ -226,7 +226,7 @@ class DotReader {
   std::vector<Look> looks_;
   std::string graph_name_;
   std::uint64_t copied_bytes_ = 0;
-  /// For each node, the last block that mentioned it.
+  /// Gives for each node the last block that mentioned it.
   std::vector<std::size_t> seen_in_;
   std::size_t block_count_ = 0;
 };

@@ -7,7 +7,7 @@
 
 namespace remat::text {
 
-/// One of DOT's identifiers.
+/// Holds one of DOT's identifiers.
 struct DotWord {
   /// Unquoted.
   std::string text;
@@ -20,7 +20,7 @@ struct DotWord {
 /// Takes a name, a number, an HTML string, or quoted strings joined by `+`.
 DotWord take_dot_word(Tokens& tokens);
 
-/// What Graphviz would draw for a node's label, on one line. A record's label has fields and ports.
+/// Returns what Graphviz would draw for a node's label, on one line. A record's label has fields and ports.
 [[nodiscard]] std::string drawn_text(const DotWord& label, bool is_record, std::string_view node,
                                      std::string_view graph);
 

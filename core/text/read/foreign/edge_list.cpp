@@ -1,4 +1,4 @@
-// One edge to a line: `a b`, `a,b,100`, `a -> b -> c`, or a table with the headings source and target.
+// Reads one edge to a line: `a b`, `a,b,100`, `a -> b -> c`, or a table with the headings source and target.
 #include <algorithm>
 #include <array>
 #include <set>
@@ -44,7 +44,7 @@ bool is_setting_line(std::string_view line) {
          is_setting(leading_key(line));
 }
 
-/// The next line that holds something, without its comment; empty at the end.
+/// Returns the next line that holds something, without its comment; empty at the end.
 std::string_view take_row(std::string_view& text) {
   Line line;
   while (!text.empty()) {
@@ -81,7 +81,7 @@ Cells cells_of(std::string_view row, char delimiter) {
 struct Columns {
   std::size_t tail = 0;
   std::size_t head = 1;
-  /// Empty with no header.
+  /// This is empty if the list has no header.
   std::vector<std::string> headings;
 };
 
@@ -118,7 +118,7 @@ std::optional<Columns> find_header(std::string_view body, std::string_view text)
   return header;
 }
 
-/// Whether the first row counts the nodes and the edges below it: `5 7`, or Matrix Market's `5 5 7`.
+/// Tells whether the first row counts the nodes and the edges below it: `5 7`, or Matrix Market's `5 5 7`.
 bool starts_with_counts(std::string_view text, char delimiter) {
   const Cells first = cells_of(take_row(text), delimiter);
   if (delimiter == kArrow || (first.size() != 2 && (first.size() != 3 || first[0] != first[1]))) return false;
@@ -277,7 +277,7 @@ class EdgeListReader {
   NodeTable nodes_;
   char delimiter_ = ' ';
   Columns columns_;
-  /// How many edges touch the first two nodes.
+  /// This many edges touch the first two nodes.
   std::size_t edges_at_first_ends_ = 0;
 };
 

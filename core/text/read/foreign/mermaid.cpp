@@ -200,7 +200,7 @@ class MermaidReader {
     return text;
   }
 
-  /// The line and the head of a link, as in `-.->`.
+  /// Takes the line and the head of a link, as in `-.->`.
   std::string_view take_stroke() {
     const std::string_view start = rest_;
     skip_while("-=.~");

@@ -1,4 +1,4 @@
-// The JSON of an MXNet symbol: nodes in order, each listing its inputs as [position, output, version].
+// Reads an MXNet symbol, whose JSON has nodes in order that list their inputs as [position, output, version].
 #include <utility>
 
 #include "text/read/characters.hpp"

@@ -18,7 +18,7 @@ class NodeTable {
   struct Node {
     std::string identifier;
     Place place = nullptr;
-    /// The name, if not the identifier.
+    /// This is the name, if not the identifier.
     std::optional<std::string> label;
     /// It has no inputs, and its marks refer to `references_`, until every node is known.
     Operator op{.output_mem = kUnset, .time_cost = kUnset};
@@ -77,7 +77,7 @@ class NodeTable {
   std::unordered_map<std::string, std::size_t> positions_;
   std::vector<Reference> references_;
   std::vector<Edge> edges_;
-  /// Where the first size on an edge is.
+  /// Says where the first size on an edge is.
   Place edge_size_ = nullptr;
 };
 

@@ -24,7 +24,7 @@ constexpr std::pair<std::string_view, char32_t> kEntities[] = {
     {"szlig", U'ß'},  {"eacute", U'é'}, {"egrave", U'è'},
 };
 
-/// What stands between `&` and `;`, or kNotUtf8.
+/// Returns the character for the name between `&` and `;`, or kNotUtf8.
 char32_t entity(std::string_view name) {
   if (!name.starts_with('#')) {
     const auto* found = std::ranges::find(kEntities, name, &std::pair<std::string_view, char32_t>::first);

@@ -13,7 +13,7 @@ namespace remat::text {
 /// Replaces `&amp;`, `&#215;` and their kin. One that is not known stays as it is.
 [[nodiscard]] std::string without_entities(std::string_view text);
 
-/// The text of an HTML label. Cells and line breaks become spaces.
+/// Returns the text of an HTML label. Cells and line breaks become spaces.
 [[nodiscard]] std::string without_markup(std::string_view html);
 
 }  // namespace remat::text

@@ -18,7 +18,7 @@ constexpr Time kLostSavingPart = 3;
 /// right.
 constexpr double kPeakWork = 1.5;
 constexpr double kProbeWork = 0.15;
-/// Making the plan fast gets up to three times the usual work on a graph with more operators than this.
+/// Making the plan fast gets the usual work on a graph of this size, and more or less in proportion.
 constexpr double kOpsForUsualWork = 2'000;
 
 Problem on_one_lane(Problem problem) {
@@ -41,7 +41,7 @@ std::optional<Query> LeastMemoryJob::next_query() {
   if (++stage_ > kPlainPeak && !problem().recompute) return std::nullopt;
   if (stage_ > kTime) return next_probe();
   if (stage_ == kTime) {
-    Query query = usual_query(std::clamp(problem().graph.size() / kOpsForUsualWork, 1.0, 3.0));
+    Query query = usual_query(std::clamp(problem().graph.size() / kOpsForUsualWork, 0.3, 3.0));
     query.budget = solution().peak;
     return query;
   }

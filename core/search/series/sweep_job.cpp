@@ -73,10 +73,12 @@ std::optional<Query> SweepJob::next_query() {
   curve_ = points();
   in_progress_.reset();
   ++finished_;
-  Query query = usual_query(finished_ > (budgets_.empty() ? 2 : 0) ? kPointWork : 1);
+  const bool is_hard = budgets_.empty() ? finished_ <= 2 : finished_ + 1 == std::ssize(budgets_);
+  Query query = usual_query(is_hard ? 1 : kPointWork);
   std::optional<Bytes> budget;
   if (!budgets_.empty()) {
-    if (std::cmp_less(finished_, budgets_.size())) budget = budgets_[finished_];
+    // The budgets descend, since squeezing a fast plan into less memory beats speeding up a lean one.
+    if (std::cmp_less(finished_, budgets_.size())) budget = budgets_.rbegin()[finished_];
   } else if (finished_ < 2) {
     // The first two searches find the curve's ends: the fastest plan with no budget, and the least peak.
     query.goal = finished_ == 0 ? Goal::kLeastTime : Goal::kLeastPeak;

@@ -52,6 +52,8 @@ if(TARGET remat_cli)
   # main runs on a thread of its own, which leaves Node's free to serve files and signals.
   target_link_options(remat_cli PRIVATE ${link_options} -sENVIRONMENT=node,worker -sNODERAWFS -sEXIT_RUNTIME
     -pthread -sPROXY_TO_PTHREAD -sDEFAULT_PTHREAD_STACK_SIZE=1MB -Wno-pthreads-mem-growth
-    -sEXPORTED_RUNTIME_METHODS=FS -Wl,--wrap=signal)
+    -sEXPORTED_RUNTIME_METHODS=FS -Wl,--wrap=signal
+    # The default allocator has one lock, which makes two threads slower than one on a large graph.
+    -sMALLOC=mimalloc)
   set_target_properties(remat_cli PROPERTIES SUFFIX .mjs)
 endif()

@@ -110,6 +110,7 @@ LayerRuns ChainBuilder::OptionFinder::backward_runs(const std::vector<Step>& rec
   const std::int64_t most =
       kMostRepeats * (layer_.forward_end - first) + layer_.backward_end - layer_.backward_begin;
   LayerRuns runs;
+  runs.reserve(recomputed.size() + layer_.backward_end - layer_.backward_begin);
   for (Step now = layer_.backward_begin; now < layer_.backward_end; ++now) {
     const std::size_t begin = runs.size();
     const auto use_inputs = [&](Step reader) {
@@ -163,6 +164,7 @@ Bytes ChainBuilder::OptionFinder::forward_runs(std::span<const Value> wanted, La
   for (const Value value : wanted) live += set_live(value, true) ? steps_.size[value] : 0;
   Bytes peak = live;
   runs.clear();
+  runs.reserve(layer_.forward_end - layer_.forward_begin);
   for (Step step = layer_.forward_end; step-- > layer_.forward_begin;) {
     bool is_needed = false;
     // Values that are not local are counted outside the layer. A step that makes one runs on the first pass.
@@ -198,9 +200,11 @@ bool ChainBuilder::OptionFinder::set_live(Value value, bool live) {
 
 std::vector<Value> ChainBuilder::OptionFinder::take_live() {
   std::vector<Value> live;
-  for (const Value value : std::exchange(touched_, {})) {
+  live.reserve(touched_.size());
+  for (const Value value : touched_) {
     if (set_live(value, false)) live.push_back(value);
   }
+  touched_.clear();
   return live;
 }
 

@@ -162,6 +162,7 @@ TEST(Sweep, LooksForAnOrderOnceAndComesCloseToSolve) {
   const std::vector<Bytes> budgets{problem.budget / 2, problem.budget * 3 / 5, problem.budget * 3 / 4};
   const std::vector<SweepPoint> points = sweep(problem, budgets, {}, {.reports = &reports});
   EXPECT_EQ(std::ranges::count(reports, "order", &PhaseReport::phase), 1);
+  EXPECT_EQ(reports.front().budget, budgets.back());
   for (const auto& [budget, solution] : points) {
     problem.budget = budget;
     testing::expect_valid(problem, solution);

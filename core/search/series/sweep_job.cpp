@@ -13,7 +13,7 @@ namespace {
 
 /// This many points are enough to show the curve's shape.
 constexpr int kDefaultPoints = 12;
-/// A point that starts from its neighbours' plans gets this share of a search's usual work.
+/// A point gets this share of a search's usual work. The least budget and the searches for the ends get all.
 constexpr double kPointWork = 0.6;
 
 Problem without_budget(Problem problem) {
